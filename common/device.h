@@ -1,0 +1,23 @@
+// The GPU that a lesson runs on, and whether the work fits in memory.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <stddef.h>
+
+// Names the GPU on standard error, or refuses in one line if there is none that will do.
+// It also refuses if either memory is too small. Sizes are doubles so that they cannot overflow.
+void device_open(double host_bytes, double device_bytes);
+
+const char *device_name(void);
+int device_attribute(enum cudaDeviceAttr attribute);
+
+double host_free_bytes(void);
+void require_memory(const char *kind, double needed, double available);
+
+// malloc that refuses instead of returning NULL.
+void *host_allocate(size_t bytes);
+
+// How many groups of `size` it takes to cover `count`: division that rounds up.
+static inline size_t groups_for(size_t count, size_t size) {
+    return (count + size - 1) / size;
+}

@@ -1,0 +1,186 @@
+#include "course.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+Report report_new(const Options *options, const char *title, ...) {
+    Report report = {.options = options};
+    va_list arguments;
+    va_start(arguments, title);
+    vsnprintf(report.title, sizeof report.title, title, arguments);
+    va_end(arguments);
+    for (int step = 0; step < MAX_STEPS; step++) {
+        report.steps[step].ms = NAN;
+    }
+    return report;
+}
+
+bool report_wants(const Report *report, int step) {
+    return report->options->step < 0 || report->options->step == step;
+}
+
+void report_skip(Report *report, int step, const char *reason) {
+    report->steps[step].skipped = reason;
+}
+
+static void print_shell_word(const char *word) {
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./";
+    bool quoted = *word == '\0' || word[strspn(word, plain)] != '\0';
+    fputs(quoted ? " '" : " ", stderr);
+    for (; *word != '\0'; word++) {
+        fprintf(stderr, *word == '\'' ? "'\\%c'" : "%c", *word);
+    }
+    fputs(quoted ? "'" : "", stderr);
+}
+
+bool report_verdict(Report *report, int step, Verdict verdict) {
+    const Options *options = report->options;
+    const char *name = options->lesson->steps[step];
+    report->steps[step].ran = true;
+    report->steps[step].passed = verdict.compared > 0 && verdict.wrong == 0;
+    if (!report->steps[step].passed) {
+        fprintf(stderr, "%s is wrong (%s, seed %llu):\n", name, report->title,
+                (unsigned long long)options->seed);
+        verdict_explain(&verdict);
+        fputs("  to repeat it:", stderr);
+        for (char **word = options->argv; *word != NULL; word++) {
+            print_shell_word(*word);
+        }
+        fprintf(stderr, options->step < 0 ? " --step %s\n" : "\n", name);
+    }
+    return report->steps[step].passed;
+}
+
+bool report_all_right(const Report *report) {
+    for (int step = 0; step < MAX_STEPS; step++) {
+        if (report->steps[step].ran && !report->steps[step].passed) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void report_time(Report *report, int step, const Timer *timer) {
+    report->steps[step].ms = timer_median_ms(timer);
+    double seconds = report->steps[step].ms / 1e3;
+    if (report->bytes > 0) {
+        report_figure(report, step, "GB/s", report->bytes / seconds / 1e9);
+    }
+    if (report->flops > 0) {
+        report_figure(report, step, "TFLOP/s", report->flops / seconds / 1e12);
+    }
+}
+
+void report_figure(Report *report, int step, const char *key, double value) {
+    if (report->figure_count == MAX_FIGURES) {
+        refuse("a report holds %d figures; raise MAX_FIGURES in report.h", MAX_FIGURES);
+    }
+    report->figures[report->figure_count].step = step;
+    report->figures[report->figure_count].key = key;
+    report->figures[report->figure_count++].value = value;
+}
+
+void report_note(Report *report, const char *format, ...) {
+    size_t used = strlen(report->notes);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->notes + used, sizeof report->notes - used, format, arguments);
+    va_end(arguments);
+    used = strlen(report->notes);
+    snprintf(report->notes + used, sizeof report->notes - used, "\n");
+}
+
+void report_compare(Report *report, int later, int earlier, const char *change) {
+    const char *const *names = report->options->lesson->steps;
+    double gain = report->steps[earlier].ms / report->steps[later].ms;
+    if (isfinite(gain)) {
+        report_note(report, "Notice: %s runs at %.2f times the speed of %s: %s.", names[later],
+                    gain, names[earlier], change);
+    }
+}
+
+static void print_table(const Report *report) {
+    const Lesson *lesson = report->options->lesson;
+    printf("%s: %s\n\n%-22s%-8s%12s", lesson->name, report->title, "step", "result", "ms");
+    int first_timed = 0;
+    while (first_timed < MAX_STEPS - 1 && !report->steps[first_timed].passed) {
+        first_timed++;
+    }
+    for (int figure = 0; figure < report->figure_count; figure++) {
+        if (report->figures[figure].step == first_timed) {
+            printf("%16s", report->figures[figure].key);
+        }
+    }
+    for (int step = 0; step < MAX_STEPS; step++) {
+        if (report->steps[step].skipped != NULL) {
+            printf("\n%-22sskipped: %s", lesson->steps[step], report->steps[step].skipped);
+        } else if (report->steps[step].passed) {
+            printf("\n%-22s%-8s%12.4f", lesson->steps[step], "ok", report->steps[step].ms);
+        } else if (report->steps[step].ran) {
+            printf("\n%-22sWRONG", lesson->steps[step]);
+        }
+        for (int figure = 0; figure < report->figure_count; figure++) {
+            if (report->figures[figure].step == step) {
+                printf("%16.4g", report->figures[figure].value);
+            }
+        }
+    }
+    printf("\n%s%s", report->notes[0] != '\0' ? "\n" : "", report->notes);
+}
+
+// The key is made fit for a script: "GB/s" becomes "gb_per_s".
+static void print_json_number(const char *key, double value) {
+    printf(", \"");
+    for (; *key != '\0'; key++) {
+        printf(*key == '/' ? "_per_" : *key == ' ' ? "_" : "%c", tolower((unsigned char)*key));
+    }
+    printf(isfinite(value) ? "\": %.15g" : "\": null", value);
+}
+
+static void print_json_figures(const Report *report, int step) {
+    for (int figure = 0; figure < report->figure_count; figure++) {
+        if (report->figures[figure].step == step) {
+            print_json_number(report->figures[figure].key, report->figures[figure].value);
+        }
+    }
+}
+
+static void print_json(const Report *report) {
+    const Lesson *lesson = report->options->lesson;
+    printf("{\"lesson\": \"%s\", \"device\": \"%s\", \"simulated\": false", lesson->name,
+           device_name());
+    print_json_figures(report, -1);
+    printf(", \"steps\": [");
+    const char *comma = "";
+    for (int step = 0; step < MAX_STEPS; step++) {
+        if (report->steps[step].ran) {
+            printf("%s{\"name\": \"%s\", \"passed\": %s", comma, lesson->steps[step],
+                   report->steps[step].passed ? "true" : "false");
+            print_json_number("ms", report->steps[step].ms);
+            print_json_figures(report, step);
+            printf("}");
+            comma = ", ";
+        }
+    }
+    printf("], \"skipped\": [");
+    comma = "";
+    for (int step = 0; step < MAX_STEPS && lesson->steps[step] != NULL; step++) {
+        const char *reason = report->steps[step].skipped;
+        if (!report->steps[step].ran) {
+            printf("%s{\"name\": \"%s\", \"reason\": \"%s\"}", comma, lesson->steps[step],
+                   reason != NULL ? reason : "another step was chosen");
+            comma = ", ";
+        }
+    }
+    printf("]}\n");
+}
+
+int report_finish(const Report *report) {
+    if (report->options->json) {
+        print_json(report);
+    } else {
+        print_table(report);
+    }
+    return report_all_right(report) ? EXIT_RIGHT : EXIT_WRONG;
+}

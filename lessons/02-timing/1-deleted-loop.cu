@@ -1,0 +1,23 @@
+// Step 1: a repeat loop that measures nothing.
+//
+// One product is too quick to time, so it is tempting to do it 500 times. But every round works
+// out the same value, and the compiler can see that. It keeps one round and deletes the loop.
+#include "timing.h"
+
+static __global__ void same_product(const float *a, const float *b, float *product, int count,
+                                    int repeats) {
+    int index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count) {
+        float value = 0;
+        for (int round = 0; round < repeats; round++) {
+            value = a[index] * b[index];
+        }
+        product[index] = value;
+    }
+}
+
+void product_deleted_loop(Arrays device, int repeats) {
+    int blocks = (device.count + THREADS - 1) / THREADS;
+    same_product<<<blocks, THREADS>>>(device.a, device.b, device.product, device.count, repeats);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,23 @@
+// Step 3: the same loop, in full blocks.
+//
+// The GPU runs the threads of a block in groups of 32, called warps, one instruction for all 32
+// at a time. A block of one thread takes a whole warp and leaves 31 of its lanes idle.
+#include "timing.h"
+
+static __global__ void chained_product(const float *a, const float *b, float *product, int count,
+                                       int repeats) {
+    int index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count) {
+        float value = a[index];
+        for (int round = 0; round < repeats; round++) {
+            value *= b[index];
+        }
+        product[index] = value;
+    }
+}
+
+void product_full_blocks(Arrays device, int repeats) {
+    int blocks = (device.count + THREADS - 1) / THREADS;
+    chained_product<<<blocks, THREADS>>>(device.a, device.b, device.product, device.count, repeats);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,34 @@
+// Step 3: several elements for each thread.
+//
+// In step 2 a thread loads one float and then sits through nine barriers, so memory is idle most
+// of the time. Here each thread first adds up a long run by itself (see thread_sum.cuh), and the
+// tree is climbed once at the end.
+#include "thread_sum.cuh"
+
+static __global__ void sum_blocks(const float *values, size_t count, float *block_sums) {
+    extern __shared__ float partial[];
+    unsigned thread = threadIdx.x;
+
+    partial[thread] = thread_sum(values, count);
+    __syncthreads(); // The tree reads other threads' slots.
+
+    for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+        if (thread < half) {
+            partial[thread] += partial[thread + half];
+        }
+        __syncthreads(); // The next round reads this round's sums.
+    }
+    if (thread == 0) {
+        block_sums[blockIdx.x] = partial[0];
+    }
+}
+
+void sum_several_per_thread(float *values, size_t count, float *scratch, float *sum) {
+    unsigned blocks = blocks_to_fill_device(count);
+    sum_blocks<<<blocks, THREADS, THREADS * sizeof(float)>>>(values, count, scratch);
+    CUDA_CHECK(cudaGetLastError());
+
+    // So few sums are left that one block can finish.
+    sum_blocks<<<1, THREADS, THREADS * sizeof(float)>>>(scratch, blocks, sum);
+    CUDA_CHECK(cudaGetLastError());
+}

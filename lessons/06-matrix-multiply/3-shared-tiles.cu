@@ -1,0 +1,34 @@
+// Step 3: tiles in shared memory.
+//
+// In step 2, each element that a block needs is fetched by 32 of its threads. Here the block
+// copies a tile of a and a tile of b on chip, an element for each thread, and all work from those.
+#include "tiles.cuh"
+
+constexpr int TILE = 32;
+
+static __global__ void multiply(Matrix a, Matrix b, Matrix c) {
+    __shared__ float a_tile[TILE][TILE];
+    __shared__ float b_tile[TILE][TILE];
+    Corner corner = tile_corner(c, TILE, TILE);
+    int x = threadIdx.x;
+    int y = threadIdx.y;
+
+    // A thread outside c cannot leave early: it has its share of the tiles to copy.
+    float sum = 0;
+    for (int first_k = 0; first_k < a.columns; first_k += TILE) {
+        a_tile[y][x] = load(a, corner.row + y, first_k + x);
+        b_tile[y][x] = load(b, first_k + y, corner.column + x);
+        __syncthreads(); // The tiles must be whole before anyone reads them.
+
+        for (int k = 0; k < TILE; k++) {
+            sum += a_tile[y][k] * b_tile[k][x];
+        }
+        __syncthreads(); // And everyone must be done with them before they are overwritten.
+    }
+    store(c, corner.row + y, corner.column + x, sum);
+}
+
+void multiply_shared_tiles(Matrix a, Matrix b, Matrix c) {
+    multiply<<<tiles_in(c, TILE, TILE), dim3(TILE, TILE)>>>(a, b, c);
+    CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,4 @@
+lessons += {'06-matrix-multiply': executable('matrix-multiply',
+    'main.c', '1-naive.cu', '2-coalesced.cu', '3-shared-tiles.cu', '4-register-tiles.cu',
+    '5-vector-loads.cu', '6-warp-tiles.cu',
+    dependencies: common, kwargs: installed_program)}

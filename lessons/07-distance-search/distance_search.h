@@ -1,0 +1,63 @@
+#pragma once
+
+#include "course.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { THREADS = 256, WARP = 32, MAX_K = 1024 };
+
+// `count` vectors of `dim` floats each, one after another.
+typedef struct Rows {
+    const float *values;
+    int count, dim;
+} Rows;
+
+// The part of `rows` that starts at `first`, and is at most `most` long.
+static inline Rows rows_from(Rows rows, size_t first, size_t most) {
+    size_t left = rows.count - first;
+    Rows part = {rows.values + first * rows.dim, (int)(left < most ? left : most), rows.dim};
+    return part;
+}
+
+typedef struct __attribute__((aligned(8))) Neighbour {
+    float distance; // Squared.
+    int index;
+} Neighbour;
+
+// Starts distances[query * base.count + row] = |queries[query] - base[row]|² on the GPU.
+typedef void Measure(Rows base, Rows queries, float *distances);
+Measure measure_thread_per_row, measure_warp_per_row, measure_tiled;
+
+// One search, and the device memory that it works in. The distances from every query to every
+// row might not fit anywhere, so they are worked out a piece at a time: `batch` queries by `chunk`
+// rows.
+typedef struct Search {
+    Rows base, queries; // On the device.
+    int k;
+    int batch, chunk;
+    float *distances;  // batch × chunk.
+    int slices;        // How many blocks share the choosing for one query.
+    Neighbour *lists;  // batch × slices × k: the nearest that each of those blocks has seen.
+    Neighbour *merged; // batch × k.
+} Search;
+
+// The most device memory that search_new takes.
+enum { SEARCH_BYTES = 80 << 20 };
+
+// search.c
+Search search_new(Rows base, Rows queries, int k);
+void search_free(Search *search);
+
+// Each fills nearest[query * k + rank], nearest first and ties to the lower index.
+typedef void Choose(const Search *search, Measure *measure, Neighbour *nearest);
+Choose choose_on_cpu; // search.c
+Choose choose_on_gpu; // 3-top-k.cu. k is at most MAX_K, and `nearest` may be device memory.
+
+// reference.c: holds `nearest` against double precision. `base` and `queries` are on the host.
+Verdict check_nearest(Rows base, Rows queries, int k, const Neighbour *nearest);
+
+#ifdef __cplusplus
+}
+#endif

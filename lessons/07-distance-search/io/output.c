@@ -1,0 +1,191 @@
+// The results: a few for the screen, and all of them for --out.
+#define _XOPEN_SOURCE 700
+#include "fields.h"
+#include "job.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SHOWN = 10 };
+
+static Number label_number(const char *label) {
+    return field_number((Field){(char *)label, strlen(label), false}, '.');
+}
+
+// A query taken from the base goes by its row number there.
+static size_t query_number(const Job *job, size_t query) {
+    return job->queries_from_base ? (job->first_query + query) % job->base.count : query;
+}
+
+static const char *query_label(const Job *job, size_t query) {
+    return vectors_label(job->queries_from_base ? &job->base : &job->queries,
+                         query_number(job, query));
+}
+
+// A label must stay one cell of text, in a spreadsheet too.
+static void write_label(FILE *file, const char *label) {
+    if (label == NULL) {
+        return;
+    }
+    const char *start = label + strspn(label, " \t");
+    bool formula = strchr("=+-@", *start) != NULL && start[strspn(start, "=+-@")] != '\0' &&
+                   label_number(label).kind != NUMBER;
+    bool quoted = *label == '"';
+    fprintf(file, "\t%s%s", quoted ? "\"" : "", formula ? "'" : "");
+    for (; *label != '\0'; label++) {
+        fputc((unsigned char)*label < ' ' ? ' ' : *label, file);
+        if (quoted && *label == '"') {
+            fputc('"', file);
+        }
+    }
+    fputs(quoted ? "\"" : "", file);
+}
+
+static bool write_results(FILE *file, const Job *job, const Neighbour *nearest) {
+    fprintf(file, "query\trank\tindex\tdistance%s%s\n", query_label(job, 0) ? "\tquery_label" : "",
+            job->base.labels ? "\tlabel" : "");
+    for (size_t query = 0; query < job->queries.count && !ferror(file); query++) {
+        for (size_t rank = 0; rank < job->k; rank++) {
+            Neighbour neighbour = nearest[query * job->k + rank];
+            fprintf(file, "%zu\t%zu\t%d\t%.9g", query_number(job, query), rank + 1, neighbour.index,
+                    neighbour.distance);
+            write_label(file, query_label(job, query));
+            write_label(file, vectors_label(&job->base, neighbour.index));
+            fputc('\n', file);
+        }
+    }
+    return fflush(file) == 0 && !ferror(file);
+}
+
+static bool is_file(const char *path, const struct stat *file) {
+    struct stat other;
+    return path != NULL && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+void job_check_out(const char *out, const char *base, const char *queries) {
+    struct stat status;
+    bool exists = stat(out, &status) == 0;
+    if (*out == '\0' || out[strlen(out) - 1] == '/' || (exists && S_ISDIR(status.st_mode))) {
+        refuse("--out '%s' is not a file's name; give one, such as nearest.tsv", out);
+    }
+    if (exists && S_ISREG(status.st_mode) && (is_file(base, &status) || is_file(queries, &status))) {
+        refuse("--out %s would overwrite an input; choose another name", out);
+    }
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", out);
+    if (access(exists ? out : dirname(folder), W_OK) != 0) {
+        refuse("--out %s cannot be written: %s; choose another place", out, strerror(errno));
+    }
+}
+
+static char draft[PATH_MAX + 32];
+
+static void discard_draft(int signal_number) {
+    unlink(draft);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+// The results go into a draft that takes the real name only once it is whole.
+static bool replace_file(const char *path, mode_t mode, const Job *job, const Neighbour *nearest) {
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGINT, discard_draft);
+    signal(SIGTERM, discard_draft);
+    int descriptor = mkstemp(draft);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    if (file == NULL) {
+        return false;
+    }
+    (void)fchmod(descriptor, mode); // Some file systems have no modes, which is no reason to fail.
+    bool written = write_results(file, job, nearest) && fsync(descriptor) == 0;
+    if (fclose(file) == 0 && written && rename(draft, path) == 0) {
+        return true;
+    }
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+static bool write_out(const Job *job, const Neighbour *nearest) {
+    struct stat status;
+    if (stat(job->out, &status) != 0) {
+        mode_t mask = umask(0);
+        umask(mask);
+        return replace_file(job->out, 0666 & ~mask, job, nearest);
+    }
+    if (is_file("/dev/stdout", &status)) {
+        return write_results(stdout, job, nearest);
+    }
+    if (S_ISREG(status.st_mode)) {
+        char target[PATH_MAX]; // If the name is a link, the link stays.
+        return realpath(job->out, target) != NULL &&
+               replace_file(target, status.st_mode & 0777, job, nearest);
+    }
+    FILE *stream = fopen(job->out, "w"); // A pipe or a device cannot be replaced.
+    if (stream == NULL) {
+        return false;
+    }
+    bool written = write_results(stream, job, nearest);
+    return fclose(stream) == 0 && written;
+}
+
+static void show_first_results(const Job *job, const Neighbour *nearest, Report *report) {
+    report_note(report, "Nearest to query %zu:\n%6s%12s%18s", query_number(job, 0), "rank", "index",
+                "distance");
+    size_t shown = job->k < SHOWN ? job->k : SHOWN;
+    for (size_t rank = 0; rank < shown; rank++) {
+        const char *whole_label = vectors_label(&job->base, nearest[rank].index);
+        char label[64] = "";
+        snprintf(label, sizeof label, whole_label ? "  %s" : "", whole_label);
+        for (char *at = label; *at != '\0'; at++) {
+            *at = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+        }
+        report_note(report, "%6zu%12d%18.9g%s", rank + 1, nearest[rank].index,
+                    nearest[rank].distance, label);
+    }
+    size_t total = job->queries.count * job->k;
+    if (job->out != NULL) {
+        report_note(report, "All %zu results are in %s.", total, job->out);
+    } else if (total > shown) {
+        report_note(report, "--out FILE writes all %zu results.", total);
+    }
+}
+
+// One program writes the class 7 where another writes 7.0.
+static bool same_label(const char *a, const char *b) {
+    Number x = label_number(a);
+    Number y = label_number(b);
+    return strcmp(a, b) == 0 ||
+           (x.kind == NUMBER && y.kind == NUMBER && !(x.whole && y.whole) && x.value == y.value);
+}
+
+static void show_score(const Job *job, const Neighbour *nearest, Report *report) {
+    size_t right = 0;
+    for (size_t query = 0; query < job->queries.count; query++) {
+        right += same_label(vectors_label(&job->queries, query),
+                            vectors_label(&job->base, nearest[query * job->k].index));
+    }
+    report_note(report, "The nearest row has the query's label for %zu/%zu queries (%.2f%%).", right,
+                job->queries.count, 100.0 * (double)right / (double)job->queries.count);
+    report_figure(report, -1, "right", (double)right);
+    report_figure(report, -1, "total", (double)job->queries.count);
+}
+
+void job_deliver(const Job *job, const Neighbour *nearest, Report *report) {
+    if (job->out != NULL && !write_out(job, nearest)) {
+        refuse("--out %s was not written: %s; free some space or choose another place", job->out,
+               strerror(errno));
+    }
+    show_first_results(job, nearest, report);
+    if (job->base.labels != NULL && job->queries.labels != NULL) {
+        show_score(job, nearest, report);
+    }
+}

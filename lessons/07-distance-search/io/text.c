@@ -1,0 +1,297 @@
+// Text: CSV and its relatives, GloVe and word2vec. The first lines are held back until layout.c
+// has seen them; after that, one line is in memory at a time.
+#define _POSIX_C_SOURCE 200809L
+#include "layout.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SAMPLE_LINES = 1000, SAMPLE_BYTES = 1 << 20, FEWEST_SAMPLE_LINES = 4 };
+
+typedef struct Text {
+    Reader *reader;
+    Layout layout;
+    Fields fields;
+    size_t last_line;
+    char mark; // The decimal mark, once one has been seen.
+    size_t mark_line;
+    bool mark_is_certain;
+} Text;
+
+// Enough of a field to recognise it by, and nothing that a terminal would act on.
+typedef struct Excerpt {
+    char text[48];
+} Excerpt;
+
+static Excerpt excerpt(Field field) {
+    Excerpt shown = {""};
+    size_t length = field.length < 40 ? field.length : 40;
+    while (length < field.length && length > 0 && (field.text[length] & 0xc0) == 0x80) {
+        length--; // Do not cut a character in two.
+    }
+    for (size_t at = 0; at < length; at++) {
+        shown.text[at] = (char)((unsigned char)field.text[at] < ' ' ? '?' : field.text[at]);
+    }
+    memcpy(shown.text + length, "...", length < field.length ? 3 : 0);
+    return shown;
+}
+
+static const char *cure_for_word(const Text *text, size_t column) {
+    if (text->layout.labels == LABELS_NONE && column == text->layout.ignored_columns) {
+        return "correct it, or if the column holds labels give --label-column first";
+    }
+    if (text->layout.labels == LABELS_NONE && column + 1 == text->fields.count) {
+        return "correct it, or if the column holds labels give --label-column last";
+    }
+    return text->reader->value_count < text->layout.dim
+               ? "correct it, or if the line is a header give --header yes"
+               : "correct it, or remove the row";
+}
+
+static bool add_number(Text *text, size_t column) {
+    Reader *reader = text->reader;
+    Field field = text->fields.at[column];
+    Number number = field_number(field, reader->options.decimal_mark);
+    if (number.kind == WORD) {
+        return reader_fail(reader, "'%s' in column %zu is not a number; %s", excerpt(field).text,
+                           column + 1, cure_for_word(text, column));
+    }
+    if (number.kind == EMPTY) {
+        return reader_fail(reader, "column %zu is empty; fill it in or remove the row", column + 1);
+    }
+    if (value_fault(number.value) != NULL) {
+        return reader_fail(reader, "'%s' in column %zu %s", excerpt(field).text, column + 1,
+                           value_fault(number.value));
+    }
+    if (number.mark != 0 && text->mark == 0) {
+        text->mark = number.mark;
+        text->mark_line = reader->line;
+    }
+    if (number.mark != 0 && number.mark != text->mark) {
+        return reader_fail(reader,
+                           "'%s' has another decimal mark than line %zu; if one of them separates "
+                           "thousands, give --decimal point or --decimal comma",
+                           excerpt(field).text, text->mark_line);
+    }
+    text->mark_is_certain |= number.mark != 0 && !number.maybe_grouped;
+    return reader_add_value(reader, number.value);
+}
+
+// The label is everything from field `first` to field `last`.
+static bool add_label(Text *text, size_t first, size_t last) {
+    Field label = text->fields.at[first];
+    if (last > first) {
+        Field end = text->fields.at[last];
+        label.text -= label.quoted;
+        label.length = (size_t)(end.text + end.length + end.quoted - label.text);
+    } else if (label.quoted) {
+        size_t kept = 0;
+        for (size_t at = 0; at < label.length; at++) {
+            at += label.text[at] == '"'; // Inside quotes, a quote is written twice.
+            label.text[kept++] = label.text[at];
+        }
+        label.length = kept;
+    }
+    return reader_add_label(text->reader, label.text, label.length);
+}
+
+static Number number_at(const Text *text, size_t column) {
+    return field_number(text->fields.at[column], text->reader->options.decimal_mark);
+}
+
+// With fields to spare, is "route 66 0.5 0.2" a word with a space in it, or a row that is too
+// long? It is a word if what is spare does not look like the numbers after it.
+static bool surplus_is_label(const Text *text, size_t first_number) {
+    if (text->layout.separator != ' ' || text->layout.labels != LABELS_FIRST) {
+        return false;
+    }
+    Number spare = number_at(text, first_number - 1);
+    return spare.kind != NUMBER || (spare.whole && !number_at(text, first_number).whole);
+}
+
+// GloVe has a word "#", and a spreadsheet writes a failed cell as #N/A or #DIV/0!. Those are rows.
+static bool is_comment(const Text *text, const Line *line) {
+    if (!looks_like_comment(line)) {
+        return false;
+    }
+    const Layout *layout = &text->layout;
+    Field first = text->fields.at[0];
+    if (layout->labels != LABELS_FIRST) {
+        bool failed_cell = first.length > 3 && first.length < 9 && isupper(first.text[1] & 0x7f) &&
+                           strchr("!?A", first.text[first.length - 1]) != NULL;
+        return !failed_cell;
+    }
+    size_t count = text->fields.count;
+    return count != layout->ignored_columns + layout->dim + 1 ||
+           number_at(text, count - layout->dim).kind == WORD;
+}
+
+static bool fail_ragged(Text *text, const Line *line, size_t numbers) {
+    const Layout *layout = &text->layout;
+    const char *quote = strchr(line->text, '"');
+    if (layout->separator != ' ' && quote != NULL && strchr(quote + 1, '"') == NULL) {
+        return reader_fail(text->reader, "a quote is not closed; remove the line break after it");
+    }
+    return reader_fail(text->reader,
+                       "this row has %zu values, but line %zu %s %zu: the file is ragged or "
+                       "truncated; mend the row, or give --dim if line ends mean nothing",
+                       numbers, layout->typical_line, layout->count_line ? "claims" : "has",
+                       layout->dim);
+}
+
+static bool read_line(Text *text, const Line *line) {
+    Reader *reader = text->reader;
+    const Layout *layout = &text->layout;
+    reader->line = line->number;
+    fields_split(reader, &text->fields, line, layout->separator);
+    size_t end = text->fields.count;
+    if (end == 0 || is_comment(text, line)) {
+        return !reader->failed;
+    }
+    text->last_line = line->number;
+    if (line->continued && !layout->bare) {
+        return reader_fail(reader, "the line is too long for a label and --dim numbers");
+    }
+
+    size_t first = line->continued ? text->fields.at[0].length == 0 : layout->ignored_columns;
+    if (!layout->bare) {
+        size_t labels = layout->labels != LABELS_NONE;
+        size_t wanted = first + labels + layout->dim;
+        if (end < wanted || (end > wanted && !surplus_is_label(text, end - layout->dim))) {
+            return fail_ragged(text, line, end > first + labels ? end - first - labels : 0);
+        }
+        if (layout->labels == LABELS_FIRST) {
+            add_label(text, first, end - layout->dim - 1);
+            first = end - layout->dim;
+        } else if (layout->labels == LABELS_LAST) {
+            end--;
+        }
+    }
+    for (size_t column = first; column < end && !reader->failed; column++) {
+        add_number(text, column);
+    }
+    if (layout->labels == LABELS_LAST) {
+        add_label(text, end, end);
+    }
+    return !reader->failed;
+}
+
+// A spreadsheet's last row is often the sum of the others.
+static bool ends_with_total(const Vectors *vectors) {
+    const char *label = vectors_label(vectors, vectors->count - 1);
+    if (label == NULL || vectors->count < 3 ||
+        (strncasecmp(label, "total", 5) != 0 && strcasecmp(label, "sum") != 0)) {
+        return false;
+    }
+    double sum = 0;
+    double magnitude = 0;
+    for (size_t row = 0; row + 1 < vectors->count; row++) {
+        sum += vectors->values[row * vectors->dim];
+        magnitude += fabsf(vectors->values[row * vectors->dim]);
+    }
+    return fabs(sum - vectors->values[(vectors->count - 1) * vectors->dim]) <= 1e-4 * magnitude;
+}
+
+static bool check_whole_file(Text *text) {
+    Reader *reader = text->reader;
+    const Layout *layout = &text->layout;
+    Vectors *vectors = reader->vectors;
+    vectors->dim = layout->dim;
+    vectors->count = reader->value_count / layout->dim;
+    reader->line = text->last_line;
+    if (reader->value_count % layout->dim != 0) {
+        return reader_fail(reader,
+                           "its %zu numbers are not whole rows of --dim %zu: %zu are left over; "
+                           "the file is truncated, or --dim is wrong",
+                           reader->value_count, layout->dim, reader->value_count % layout->dim);
+    }
+    if (vectors->count > 0 && ends_with_total(vectors)) {
+        return reader_fail(reader, "the last row is the total of the others; remove it");
+    }
+    if (layout->count_line != 0 && layout->claimed_rows != vectors->count) {
+        reader->line = layout->count_line;
+        return reader_fail(reader,
+                           "the header claims %zu rows, but the file holds %zu; it is truncated, "
+                           "or the header needs correcting",
+                           layout->claimed_rows, vectors->count);
+    }
+    // Semicolons are what spreadsheets use where the comma is the decimal mark.
+    if (text->mark == ',' && !text->mark_is_certain && layout->separator != ';' &&
+        reader->options.decimal_mark == 0) {
+        reader->line = text->mark_line;
+        return reader_fail(reader, "a comma as in 1,234 may mark decimals or thousands; say "
+                                   "which with --decimal comma or --decimal point");
+    }
+    return true;
+}
+
+static void describe(const Text *text, size_t first_line) {
+    const Layout *layout = &text->layout;
+    static const char *const NAMES[] = {['\t'] = "tabs", [';'] = "semicolons", ['|'] = "bars",
+                                        [','] = "commas", [' '] = "spaces"};
+    reader_note(text->reader, "text with %s, from line %zu", NAMES[(int)layout->separator],
+                first_line);
+    if (layout->ignored_columns > 0) {
+        reader_note(text->reader, " and column %zu", layout->ignored_columns + 1);
+    }
+    if (text->mark == ',') {
+        reader_note(text->reader, ", decimal commas");
+    }
+    if (layout->labels != LABELS_NONE) {
+        reader_note(text->reader, ", labels %s", layout->labels == LABELS_FIRST ? "first" : "last");
+    }
+}
+
+static size_t take_sample(Lines *lines, Line *sample) {
+    size_t count = 0;
+    size_t bytes = 0;
+    Line line;
+    while (count < SAMPLE_LINES && (bytes < SAMPLE_BYTES || count < FEWEST_SAMPLE_LINES) &&
+           lines_next(lines, &line)) {
+        if (line.text[strspn(line.text, " \t")] == '\0') {
+            continue;
+        }
+        line.text = strdup(line.text);
+        if (line.text == NULL) {
+            reader_fail(lines->reader, "out of memory");
+            break;
+        }
+        sample[count++] = line;
+        bytes += line.length;
+    }
+    return count;
+}
+
+bool read_text(Reader *reader) {
+    Lines lines;
+    if (!lines_open(&lines, reader)) {
+        return false;
+    }
+    Line sample[SAMPLE_LINES];
+    size_t count = take_sample(&lines, sample);
+    Text text = {.reader = reader};
+
+    if (!reader->failed && layout_guess(reader, sample, count, &text.layout)) {
+        size_t first_row = text.layout.first_row;
+        reader->line = text.layout.typical_line;
+        if (reader_check_shape(reader, 1, text.layout.dim)) {
+            for (size_t at = first_row; at < count && read_line(&text, &sample[at]); at++) {
+            }
+            Line line;
+            while (!reader->failed && lines_next(&lines, &line) && read_line(&text, &line)) {
+            }
+        }
+        if (!reader->failed && check_whole_file(&text) && first_row < count) {
+            describe(&text, sample[first_row].number);
+        }
+    }
+    for (size_t at = 0; at < count; at++) {
+        free(sample[at].text);
+    }
+    free(text.fields.at);
+    lines_close(&lines);
+    return !reader->failed;
+}

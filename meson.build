@@ -1,0 +1,66 @@
+project('warp-by-warp', 'c', 'cpp', 'cuda',
+        version: '0.1.0',
+        license: 'MIT',
+        # Older versions miss changes to the headers of .cu files.
+        meson_version: '>=1.7',
+        # Not Meson's usual debug build: its -G makes kernels many times slower.
+        default_options: ['buildtype=debugoptimized', 'c_std=c11', 'cuda_std=c++17',
+                          'warning_level=2'])
+
+fs = import('fs')
+python = import('python').find_installation()
+cc = meson.get_compiler('c')
+nvcc = meson.get_compiler('cuda')
+if nvcc.version().version_compare('<12.0')
+  error('nvcc @0@ is too old; ./course build fetches one that will do'.format(nvcc.version()))
+endif
+
+# Meson's own CUDA dependency may pair this nvcc with another toolkit's headers, so ask nvcc.
+toolkit = run_command(python, files('tools/course/probe.py'), get_option('gpu_arch'),
+                      nvcc.cmd_array(), check: false)
+if toolkit.returncode() != 0
+  error(toolkit.stderr().strip())
+endif
+toolkit_facts = toolkit.stdout().splitlines()
+cuda_include_dir = toolkit_facts[0]
+cudart_path = toolkit_facts[1]
+architectures = toolkit_facts[2].split()
+summary('architectures', architectures)
+
+# Machine code for each architecture, and plain-text PTX from which a driver can build for others.
+cuda_args = ['-lineinfo', '-no-compress']
+foreach architecture : architectures
+  cuda_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+endforeach
+cuda_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[0])
+if get_option('werror')
+  cuda_args += '-Werror=all-warnings'
+endif
+add_project_arguments(cuda_args, language: 'cuda')
+if cuda_include_dir != '/usr/include'
+  add_project_arguments('-isystem' + cuda_include_dir, language: 'c')
+endif
+
+cudart = declare_dependency(link_args: cudart_path, dependencies: cc.find_library('m'))
+
+# Installed lessons bring their own copy of cudart, and so outlive the checkout's toolchain.
+private_libdir = 'lib' / meson.project_name()
+install_data(cudart_path, install_dir: private_libdir, follow_symlinks: true)
+
+# The host's linker does it all: no kernel calls into another file.
+program = {'link_language': 'cpp', 'build_rpath': fs.parent(cudart_path)}
+installed_program = program + {'install': true, 'install_rpath': '$ORIGIN/..' / private_libdir}
+
+subdir('common')
+
+lessons = {}
+subdir('lessons/01-vector-add')
+subdir('lessons/02-timing')
+subdir('lessons/03-grid-stride')
+subdir('lessons/04-unified-memory')
+subdir('lessons/05-reduction')
+subdir('lessons/06-matrix-multiply')
+subdir('lessons/07-distance-search')
+
+subdir('tools/bench')
+subdir('tests')

@@ -1,0 +1,1 @@
+"""What ./course does: it arranges processes and files."""

@@ -1,0 +1,78 @@
+"""Runs tools/bench, adds PyTorch's side, and prints the table."""
+
+import json
+import math
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .building import build
+from .project import BUILD, RIGHT, ROOT, WRONG, CourseError, require_writable, say, write_whole
+
+Result = dict[str, Any]
+
+TORCH_QUERIES = {"knn-1": 1, "knn-1024": 1024}
+
+
+def json_lines(command: list[str]) -> tuple[list[Result], int]:
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    return [json.loads(line) for line in finished.stdout.splitlines()], finished.returncode
+
+
+def python_with_torch() -> str | None:
+    question = "import sys, torch; sys.exit(not torch.cuda.is_available())"
+    for python in dict.fromkeys([sys.executable, shutil.which("python3"), shutil.which("python")]):
+        if python:
+            answer = subprocess.run([python, "-c", question], capture_output=True, check=False)
+            if answer.returncode == 0:
+                return python
+    return None
+
+
+def add_torch_times(results: list[Result]) -> None:
+    searches = [result for result in results if result["case"] in TORCH_QUERIES]
+    python = python_with_torch() if searches else None
+    if python is None:
+        return
+    say("Timing PyTorch")
+    command = [python, str(ROOT / "tools/bench/torch_peer.py"), str(BUILD / "tools/bench/libtimer.so")]
+    peers, status = json_lines([*command, *(str(TORCH_QUERIES[s["case"]]) for s in searches)])
+    if status != 0:
+        raise CourseError("PyTorch's search failed; its message is above", WRONG)
+    for search, peer in zip(searches, peers, strict=True):
+        search["peer_ms"] = peer["peer_ms"]
+        if not math.isclose(search["checksum"] or 0, peer["checksum"], rel_tol=1e-5):
+            say(f"{search['case']}: PyTorch found other distances than we did")
+            search["passed"] = False
+
+
+def format_table(gpu: str, results: list[Result]) -> str:
+    lines = [gpu, "", f"{'case':<11}{'result':<7}{'ms':>10}{'peer ms':>10}{'ratio':>7}  peer"]
+    for result in results:
+        ms, peer_ms = result["ms"], result["peer_ms"]
+        line = f"{result['case']:<11}{'ok' if result['passed'] else 'WRONG':<7}{ms:>10.4f}"
+        if peer_ms is None:
+            lines.append(f"{line}{'-':>10}{'-':>7}  skipped: {result['peer']} is not installed")
+        else:
+            lines.append(f"{line}{peer_ms:>10.4f}{peer_ms / ms:>7.3f}  {result['peer']}")
+    return "\n".join([*lines, "", "ratio = the peer's time / ours: above 1, the lesson is faster."])
+
+
+def run_bench(cases: list[str], json_path: Path | None, arch: str | None) -> int:
+    if json_path:
+        require_writable(json_path)
+    build(arch, ["benchmarks"])
+    results, status = json_lines([str(BUILD / "tools/bench/bench"), *cases])
+    if not results:
+        return status if status > 0 else WRONG
+    add_torch_times(results)
+
+    gpu = results[0]["gpu"]
+    print(format_table(gpu, results), flush=True)
+    if json_path:
+        keys = ("case", "ms", "peer", "peer_ms", "passed")
+        rows = [{key: result[key] for key in keys} for result in results]
+        write_whole(json_path, json.dumps({"gpu": gpu, "results": rows}, indent=2) + "\n")
+    return RIGHT if status == 0 and all(result["passed"] for result in results) else WRONG

@@ -1,0 +1,89 @@
+"""Configures and builds with Meson and Ninja."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .probe import ProbeError, find_architectures
+from .project import BUILD, ROOT, TOOLCHAIN, WRONG, CourseError, say
+from .toolchain import Toolchain, set_up
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Two commands that fetched or built at once would spoil each other's files."""
+    TOOLCHAIN.mkdir(exist_ok=True)
+    with (TOOLCHAIN / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say("Waiting for another ./course to finish building")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        except OSError:
+            pass  # Some network file systems have no locks.
+        yield
+
+
+def read_stamp(path: Path) -> dict[str, object]:
+    try:
+        stamp = json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}
+    return stamp if isinstance(stamp, dict) else {}
+
+
+def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[str]) -> None:
+    """Meson notices changed sources, but not a moved checkout, another nvcc or another GPU."""
+    stamp_path = folder / "course-stamp.json"
+    old = read_stamp(stamp_path)
+    arch = arch or os.environ.get("COURSE_ARCH") or str(old.get("arch", "auto"))
+    try:
+        architectures = find_architectures(arch, [str(tools.nvcc.path)])
+    except ProbeError as error:
+        raise CourseError(str(error)) from error
+    stamp = {"root": str(ROOT), "tools": repr(tools), "arch": arch, "built for": architectures}
+    if old == stamp and (folder / "build.ninja").exists():
+        return
+
+    say(f"Configuring {folder.name}/ for compute capability {', '.join(map(str, architectures))}")
+    stamp_path.unlink(missing_ok=True)
+    shutil.rmtree(folder / "meson-private", ignore_errors=True)  # Its memory of the old tools.
+    folder.mkdir(exist_ok=True)
+    machine_file = folder / "course-tools.ini"
+    machine_file.write_text(f"[binaries]\ncuda = ['''{tools.nvcc.path}''']\n", encoding="utf-8")
+    command = [str(tools.meson.path), "setup", str(folder), str(ROOT), f"-Dgpu_arch={arch}"]
+    result = subprocess.run(
+        [*command, "--native-file", str(machine_file), *options],
+        env=tools.environment(),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode != 0:
+        say(result.stdout + result.stderr)
+        raise CourseError("Meson could not set up the build; ./course doctor may say why")
+    stamp_path.write_text(json.dumps(stamp), encoding="utf-8")
+
+
+def build(arch: str | None, targets: list[str], *, sanitize: bool = False) -> tuple[Toolchain, Path]:
+    """Sets up whatever is needed, and builds `targets`. Returns the tools and the build folder."""
+    folder = ROOT / "build-sanitize" if sanitize else BUILD
+    options = ["-Db_sanitize=address,undefined", "-Db_lundef=false"] if sanitize else []
+    if os.environ.get("CI"):
+        options.append("-Dwerror=true")
+    with one_at_a_time():
+        tools = set_up()
+        configure(tools, folder, arch, options)
+        ninja = [str(tools.ninja.path), "-C", str(folder), *targets]
+        plan = subprocess.run([*ninja, "-n"], capture_output=True, text=True, check=False)
+        if "no work to do" not in plan.stdout:
+            built = subprocess.run(ninja, env=tools.environment(), stdout=sys.stderr, check=False)
+            if built.returncode != 0:
+                raise CourseError("the build failed; the first error above says where", WRONG)
+    return tools, folder

@@ -1,0 +1,146 @@
+"""Installs missing tools into .toolchain/, at pinned versions and without root."""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import urllib.request
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .project import TOOLCHAIN, CourseError, say
+
+PIP_URL = "https://bootstrap.pypa.io/pip/zipapp/pip-24.3.1.pyz"
+PIP_SHA256 = "c59df64b826d5baa978829fd1e1b3ea2e748f73dce7cce58d09aa28a1c9323a7"
+
+MESON_LAUNCHER = """\
+#!/usr/bin/env python3
+import os, sys
+here = os.path.dirname(os.path.realpath(__file__))
+os.environ["PATH"] += os.pathsep + os.path.join(here, "..", "..", "bin")
+sys.path.insert(0, os.path.dirname(here))
+from mesonbuild.mesonmain import main
+sys.exit(main())
+"""
+
+
+def find_pip() -> list[str]:
+    """Debian and Ubuntu ship Python without pip, so it may have to be fetched too."""
+    if importlib.util.find_spec("pip") is not None:
+        return [sys.executable, "-m", "pip"]
+    ensurepip = importlib.util.find_spec("ensurepip")
+    folders = [Path("/usr/share/python-wheels")]
+    if ensurepip is not None and ensurepip.origin is not None:
+        folders.insert(0, Path(ensurepip.origin).parent / "_bundled")
+    for folder in folders:
+        for wheel in folder.glob("pip-*.whl"):
+            return [sys.executable, str(wheel / "pip")]
+    return [sys.executable, str(download_pip(TOOLCHAIN / "pip.pyz", PIP_URL, PIP_SHA256))]
+
+
+def download_pip(target: Path, url: str, sha256: str) -> Path:
+    if target.exists() and hashlib.sha256(target.read_bytes()).hexdigest() == sha256:
+        return target
+    say(f"Fetching pip (2 MB) into {target.parent}")
+    try:
+        with urllib.request.urlopen(url, timeout=60) as response:
+            archive = response.read()
+    except OSError as error:
+        raise CourseError(f"cannot fetch pip ({error}); install python3-pip") from error
+    if hashlib.sha256(archive).hexdigest() != sha256:
+        raise CourseError("the pip that arrived is not the pinned one; install python3-pip")
+    target.write_bytes(archive)
+    return target
+
+
+def run_installer(command: list[str], what: str) -> None:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        last_words = (result.stderr.strip() or result.stdout.strip() or "?").splitlines()[-1]
+        raise CourseError(
+            f"cannot fetch {what} ({last_words}); check the network, or install it yourself"
+        )
+
+
+def install_wheels(folder: Path, pins: list[str]) -> None:
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--no-compile", "--no-user"]
+    run_installer([*find_pip(), "install", *options, "--target", str(folder), *pins], pins[0])
+
+
+def install_meson(folder: Path) -> None:
+    install_wheels(folder, ["meson==1.13.1"])
+    (folder / "bin/meson").write_text(MESON_LAUNCHER, encoding="utf-8")
+
+
+def install_ninja(folder: Path) -> None:
+    install_wheels(folder, ["ninja==1.13.2"])
+
+
+def install_cuda_13(folder: Path) -> None:
+    pins = ["nvidia-cuda-nvcc==13.0.88", "nvidia-cuda-crt==13.0.88", "nvidia-nvvm==13.0.88"]
+    install_wheels(folder, [*pins, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cccl==13.0.85"])
+    # nvcc expects an installed toolkit's names, and a wheel cannot hold links.
+    toolkit = folder / "nvidia/cu13"
+    (toolkit / "lib64").symlink_to("lib")
+    (toolkit / "lib/libcudart.so").symlink_to("libcudart.so.13")
+
+
+def install_cuda_12(folder: Path) -> None:
+    """NVIDIA's wheels of CUDA 12 have no nvcc, so this one comes from conda-forge."""
+    client = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    if client is None:
+        raise CourseError(
+            "this driver needs CUDA 12, which takes micromamba or conda to fetch; install one of "
+            "those or the CUDA 12 Toolkit, or update the driver to 580 or later"
+        )
+    pins = ["cuda-nvcc-tools=12.9.86", "cuda-nvcc-impl=12.9.86", "cuda-cudart-dev=12.9.79"]
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    run_installer([client, "create", "--yes", "--prefix", str(folder), *channel, *pins], "CUDA 12")
+
+
+@dataclass(frozen=True)
+class Package:
+    title: str
+    size: str
+    folder: str
+    program: str  # Within the folder.
+    install: Callable[[Path], None]
+
+    def installed(self) -> Path | None:
+        folder = TOOLCHAIN / self.folder
+        return folder / self.program if (folder / "complete").exists() else None
+
+    def fetch(self) -> Path:
+        folder = TOOLCHAIN / self.folder
+        say(f"Fetching {self.title} ({self.size}) into {folder}")
+        shutil.rmtree(folder, ignore_errors=True)  # Whatever an interrupted attempt left.
+        (TOOLCHAIN / "bin").mkdir(parents=True, exist_ok=True)
+        self.install(folder)
+        program = folder / self.program
+        if program.name != "nvcc":  # nvcc finds its parts from its own path, so it takes no link.
+            link = TOOLCHAIN / "bin" / program.name
+            link.unlink(missing_ok=True)
+            link.symlink_to(os.path.relpath(program, link.parent))
+        (folder / "complete").touch()
+        return program
+
+
+MESON = Package("Meson 1.13.1", "1 MB", "meson-1.13.1", "bin/meson", install_meson)
+NINJA = Package("Ninja 1.13.2", "under 1 MB", "ninja-1.13.2", "bin/ninja", install_ninja)
+CUDA_13 = Package(
+    "nvcc and cudart 13.0 from NVIDIA's wheels",
+    "105 MB to download, 280 MB on disk",
+    "cuda-13.0",
+    "nvidia/cu13/bin/nvcc",
+    install_cuda_13,
+)
+CUDA_12 = Package(
+    "nvcc and cudart 12.9 from conda-forge",
+    "about 330 MB on disk",
+    "cuda-12.9",
+    "bin/nvcc",
+    install_cuda_12,
+)

@@ -1,0 +1,62 @@
+"""Finds the lessons, and runs them."""
+
+import difflib
+import signal
+import subprocess
+from dataclasses import dataclass
+
+from .building import build
+from .project import BAD_INPUT, BUILD, RIGHT, ROOT, WRONG, CourseError, say
+
+
+@dataclass(frozen=True)
+class Lesson:
+    folder: str  # 05-reduction
+
+    @property
+    def name(self) -> str:
+        return self.folder[3:]
+
+    @property
+    def target(self) -> str:
+        """The executable, from the build folder."""
+        return f"lessons/{self.folder}/{self.name}"
+
+
+def all_lessons() -> list[Lesson]:
+    return [Lesson(path.parent.name) for path in sorted(ROOT.glob("lessons/[0-9][0-9]-*/main.c"))]
+
+
+def find_lesson(word: str) -> Lesson:
+    """5, 05, reduction, 05-reduction and lessons/05-reduction/ are all the same lesson."""
+    wanted = word.rstrip("/").rsplit("/", 1)[-1].lower().replace("_", "-")
+    lessons = all_lessons()
+    for lesson in lessons:
+        if wanted in (lesson.folder, lesson.name) or wanted.zfill(2) == lesson.folder[:2]:
+            return lesson
+    names = [lesson.name for lesson in lessons]
+    close = difflib.get_close_matches(wanted, names, n=1)
+    cure = f"did you mean {close[0]}?" if close else f"give 1 to {len(names)}, or a name"
+    raise CourseError(f"there is no lesson '{word}'; {cure}")
+
+
+def exit_status(returncode: int, program: str) -> int:
+    if returncode >= 0:
+        return returncode
+    if -returncode != signal.SIGPIPE:
+        say(f"error: {program} was ended by {signal.Signals(-returncode).name}")
+    return WRONG
+
+
+def run_lessons(word: str | None, arguments: list[str], arch: str | None) -> int:
+    lessons = [find_lesson(word)] if word else all_lessons()
+    build(arch, [lesson.target for lesson in lessons])
+    worst = RIGHT
+    for lesson in lessons:
+        if lesson is not lessons[0] and "--json" not in arguments:
+            print(flush=True)
+        result = subprocess.run([BUILD / lesson.target, *arguments], check=False)
+        worst = max(worst, exit_status(result.returncode, lesson.name))
+        if worst == BAD_INPUT:
+            break  # The others would only say the same.
+    return worst
