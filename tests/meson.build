@@ -1,0 +1,18 @@
+# Every test prints TAP, so that each case is counted and each skip is shown.
+test_includes = include_directories('../lessons/07-distance-search')
+foreach name : ['common', 'readers', 'reader_properties', 'reference']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), link_with: search_library,
+                        include_directories: test_includes, dependencies: common,
+                        build_by_default: false, kwargs: program),
+       protocol: 'tap', timeout: 600)
+endforeach
+
+lesson_programs = []
+foreach folder, lesson : lessons
+  lesson_programs += lesson
+endforeach
+
+foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'on_gpu', 'search', 'setup']
+  test(name, python, args: [files('tap.py'), 'test_' + name], depends: lesson_programs,
+       env: {'COURSE_BUILD': meson.project_build_root()}, protocol: 'tap', timeout: 3600)
+endforeach

@@ -27,8 +27,12 @@ typedef struct Guess {
 
 bool looks_like_comment(const Line *line) {
     const char *text = line->text + strspn(line->text, " \t");
-    return *text == '#' || *text == '%' || strncmp(text, "//", 2) == 0 ||
-           strncmp(text, "```", 3) == 0;
+    if (*text == '#') { // A spreadsheet writes a failed cell as #N/A, #REF! or #DIV/0!.
+        size_t name = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+        bool marked = name >= 3 && (text[1 + name] == '!' || text[1 + name] == '?');
+        return !marked && strncmp(text, "#N/A", 4) != 0;
+    }
+    return *text == '%' || strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0;
 }
 
 static Shape shape_of(const Field *fields, size_t count, char decimal_mark) {
@@ -187,7 +191,9 @@ static bool is_above_the_data(const Guess *guess, size_t line, size_t width) {
         return true;
     }
     if (looks_like_comment(&guess->sample[line])) {
-        return guess->layout->labels != LABELS_FIRST || shape->trailing_numbers + 1 != width;
+        bool numbered = guess->sample[line].text[1] == ' ' && shape->wholes == shape->numbers;
+        return guess->layout->labels != LABELS_FIRST || shape->trailing_numbers + 1 != width ||
+               numbered;
     }
     bool fits = guess->layout->separator == ' ' && guess->layout->labels == LABELS_FIRST
                     ? shape->trailing_numbers + 1 >= width

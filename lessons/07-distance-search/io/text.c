@@ -3,7 +3,6 @@
 #define _POSIX_C_SOURCE 200809L
 #include "layout.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,21 +111,13 @@ static bool surplus_is_label(const Text *text, size_t first_number) {
     return spare.kind != NUMBER || (spare.whole && !number_at(text, first_number).whole);
 }
 
-// GloVe has a word "#", and a spreadsheet writes a failed cell as #N/A or #DIV/0!. Those are rows.
+// GloVe has a word "#", so after a label-like start a whole row of numbers is a row.
 static bool is_comment(const Text *text, const Line *line) {
-    if (!looks_like_comment(line)) {
-        return false;
-    }
     const Layout *layout = &text->layout;
-    Field first = text->fields.at[0];
-    if (layout->labels != LABELS_FIRST) {
-        bool failed_cell = first.length > 3 && first.length < 9 && isupper(first.text[1] & 0x7f) &&
-                           strchr("!?A", first.text[first.length - 1]) != NULL;
-        return !failed_cell;
-    }
     size_t count = text->fields.count;
-    return count != layout->ignored_columns + layout->dim + 1 ||
-           number_at(text, count - layout->dim).kind == WORD;
+    return looks_like_comment(line) &&
+           (layout->labels != LABELS_FIRST || count != layout->ignored_columns + layout->dim + 1 ||
+            number_at(text, count - layout->dim).kind == WORD);
 }
 
 static bool fail_ragged(Text *text, const Line *line, size_t numbers) {

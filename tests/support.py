@@ -1,0 +1,87 @@
+"""What the Python tests share."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("COURSE_BUILD", ROOT / "build"))
+sys.path.insert(0, str(ROOT / "tools"))
+
+from course.lessons import all_lessons, find_lesson  # noqa: E402
+from course.probe import find_driver  # noqa: E402
+
+LESSONS = all_lessons()
+DRIVER = find_driver()
+HAS_GPU = bool(DRIVER and DRIVER.gpus)
+FULL = bool(os.environ.get("COURSE_FULL"))
+SKIP_MANAGED = bool(os.environ.get("COURSE_SKIP_MANAGED"))
+
+needs_gpu = unittest.skipUnless(HAS_GPU, "no GPU")
+full_only = unittest.skipUnless(FULL, "only with --full")
+
+
+def lesson_path(word):
+    return BUILD / find_lesson(word).target
+
+
+def run(*command, env=None, **options):
+    # The driver maps memory where AddressSanitizer would otherwise keep a gap.
+    environment = {**os.environ, **(env or {})}
+    environment["ASAN_OPTIONS"] = "protect_shadow_gap=0:" + environment.get("ASAN_OPTIONS", "")
+    return subprocess.run(
+        [str(word) for word in command],
+        env={name: value for name, value in environment.items() if value is not None},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+        **options,
+    )
+
+
+def run_lesson(word, *arguments, **options):
+    flags = ["--skip-managed"] if SKIP_MANAGED else []
+    return run(lesson_path(word), *flags, *arguments, **options)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def dataset(self, name):
+        path = Path(os.environ.get("COURSE_DATASETS", "/nonexistent"), name)
+        if not path.exists():
+            self.skipTest(f"COURSE_DATASETS has no {name}")
+        return path
+
+    def assert_ran(self, result):
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result
+
+    def assert_refused(self, result, *words):
+        """Exit status 2, nothing on standard output, and one line that names the cause."""
+        self.assertEqual((result.returncode, result.stdout), (2, ""), result.stderr)
+        errors = [line for line in result.stderr.splitlines() if "error: " in line]
+        self.assertEqual(len(errors), 1, result.stderr)
+        self.assertTrue(result.stderr.endswith(errors[0] + "\n"), result.stderr)
+        for word in words:
+            self.assertIn(str(word), errors[0])
+
+    def assert_steps_pass(self, word, *arguments):
+        result = self.assert_ran(run_lesson(word, "--json", "--repeat", 1, *arguments))
+        report = json.loads(result.stdout)
+        self.assertTrue(report["steps"])
+        self.assertTrue(all(step["passed"] for step in report["steps"]))
+        return report

@@ -1,0 +1,85 @@
+// The checks must be able to fail, and must not fail a right answer.
+#include "course.h"
+#include "tap.h"
+
+#include <string.h>
+
+static bool passes(float actual, double expected, double tolerance) {
+    Verdict verdict = {0};
+    verify(&verdict, 0, actual, expected, tolerance);
+    return verdict.wrong == 0;
+}
+
+static void test_verify(void) {
+    tap(passes(0.1f, 0.1, rounding_error(1, 0.1)), "one rounding passes");
+    tap(!passes(nextafterf(0.1f, 1), 0.1, rounding_error(1, 0.1)), "the next float does not");
+    tap(!passes(NAN, 1, INFINITY) && !passes(1, NAN, INFINITY), "NaN never passes");
+    tap(!passes(INFINITY, 1, 1e30), "infinity does not pass");
+
+    float poisoned = 0;
+    memset(&poisoned, 0xff, sizeof poisoned);
+    Verdict verdict = {0};
+    for (size_t index = 0; index < 10; index++) {
+        verify(&verdict, index, index < 7 ? 1 : poisoned, 1, 0);
+    }
+    tap(verdict.first_wrong == 7 && verdict.last_wrong == 9 && verdict.unwritten == 3,
+        "an unwritten tail is located");
+}
+
+static void test_product(size_t m, size_t n, size_t k, const char *name) {
+    uint64_t seed = 1;
+    float *a = random_floats(m * k, -1, 1, &seed);
+    float *b = random_floats(k * n, -1, 1, &seed);
+    float *c = memset(host_allocate(m * n * sizeof(float)), 0, m * n * sizeof(float));
+    for (size_t row = 0; row < m; row++) {
+        for (size_t inner = 0; inner < k; inner++) {
+            for (size_t column = 0; column < n; column++) {
+                c[row * n + column] += a[row * k + inner] * b[inner * n + column];
+            }
+        }
+    }
+    bool right = verify_product(a, b, c, m, n, k).wrong == 0;
+
+    // One bad element anywhere must be found, though most rows are not redone.
+    for (int trial = 0; trial < 6; trial++) {
+        size_t index = random_next(&seed) % (m * n);
+        float good = c[index];
+        c[index] = trial % 2 ? NAN : good + (k > 10000 ? 5.0f : 0.05f);
+        Verdict verdict = verify_product(a, b, c, m, n, k);
+        right = right && verdict.wrong == 1 && verdict.first_wrong == index;
+        c[index] = good;
+    }
+    tap(right, name);
+    free(a);
+    free(b);
+    free(c);
+}
+
+static void test_timer(void) {
+    const double times[] = {900, 900, 5, 1, 70, 3}; // The first two are warm-ups.
+    Timer timer = timer_new(4);
+    tap(isnan(timer_median_ms(&timer)), "no run gives no time");
+    size_t used = 0;
+    while (timer_wants_more(&timer)) {
+        timer_add(&timer, times[used++]);
+    }
+    tap(used == 6 && timer_median_ms(&timer) == 4, "the median leaves out the warm-ups");
+
+    for (timer = timer_new(0); timer_wants_more(&timer);) {
+        timer_add(&timer, 2000);
+    }
+    tap(timer.runs == 3, "slow work is run fewer times");
+}
+
+int main(void) {
+    test_verify();
+    test_product(1, 1, 1, "product of 1 x 1 x 1");
+    test_product(3000, 200, 1, "product with one term");
+    test_product(2, 3, 300000, "product with long sums");
+    test_product(601, 503, 407, "product too large to redo");
+    test_timer();
+
+    uint64_t seed = 0;
+    tap(random_next(&seed) == 0xe220a8397b1dcdafU, "SplitMix64's published first value");
+    return tap_finish();
+}

@@ -1,0 +1,98 @@
+"""The decisions that ./course makes, without building anything."""
+
+import hashlib
+import io
+import os
+from contextlib import redirect_stdout
+from unittest import mock
+
+from support import ROOT, Case, run
+
+from course import bench, fetch, testing, toolchain
+from course.lessons import find_lesson
+from course.probe import Driver, Gpu, ProbeError, choose_architectures
+from course.project import CourseError
+
+
+class CommandLine(Case):
+    def test_a_lesson_has_many_names(self):
+        for word in ["5", "05", "reduction", "05-reduction", "lessons/05-reduction/", "Reduction"]:
+            self.assertEqual(find_lesson(word).folder, "05-reduction")
+
+    def test_bad_usage(self):
+        self.assert_refused(run(ROOT / "course", "run", "reducton"), "did you mean reduction")
+        self.assert_refused(run(ROOT / "course", "run", "99"), "no lesson '99'")
+        self.assert_refused(run(ROOT / "course", "frobnicate"), "frobnicate")
+        self.assert_refused(run(ROOT / "course", "test", "--fast"), "--fast")
+        self.assert_refused(run(ROOT / "course", "bench", "--json", "/no/such/x"), "cannot write")
+
+    def test_doctor_names_each_tool(self):
+        text = self.assert_ran(run(ROOT / "course", "doctor", cwd=self.folder)).stdout
+        for name in ["nvcc", "meson", "ninja", "GPU"]:
+            self.assertRegex(text, f"(?m)^{name} ")
+
+
+class Architectures(Case):
+    KNOWN = (50, 70, 75, 80, 86, 90)
+
+    def test_detected(self):
+        for found, expected in [([], [75]), ([86, 75, 86], [75, 86]), ([120], [90]), ([61], [75])]:
+            gpus = [Gpu("", capability) for capability in found]
+            self.assertEqual(choose_architectures("auto", self.KNOWN, gpus), expected)
+
+    def test_named(self):
+        self.assertEqual(choose_architectures("sm_90, 8.6", self.KNOWN, []), [86, 90])
+        for wanted in ["70", "fast", "", "86;90"]:
+            self.assertRaises(ProbeError, choose_architectures, wanted, self.KNOWN, [])
+
+
+class Tools(Case):
+    def test_an_old_meson_is_passed_over(self):
+        self.write("meson", "#!/bin/sh\necho 1.0.1\n").chmod(0o755)
+        with (
+            mock.patch.dict(os.environ, PATH=str(self.folder), COURSE_TOOLCHAIN=""),
+            mock.patch.object(fetch, "TOOLCHAIN", self.folder),
+        ):
+            search = toolchain.look_for("meson", (1, 7), fetch.MESON, None)
+        self.assertIsNone(search.found)
+        self.assertIn("is version 1.0.1", search.passed_over[0])
+
+    def test_a_driver_for_cuda_12_gets_cuda_12(self):
+        driver = Driver((12, 4), [Gpu("T4", 75)])
+        nvcc = toolchain.Tool(self.folder / "nvcc", (13, 0))
+        self.assertIn("newer than the driver", toolchain.nvcc_fault(nvcc, driver))
+        self.assertIs(toolchain.look_for_all(driver)[0].package, fetch.CUDA_12)
+
+    def test_pip_is_held_to_its_hash(self):
+        url = self.write("offered.pyz", "pip").as_uri()
+        target = self.folder / "pip.pyz"
+        self.assertRaises(CourseError, fetch.download_pip, target, url, "0" * 64)
+        self.assertFalse(target.exists())
+        fetch.download_pip(target, url, hashlib.sha256(b"pip").hexdigest())
+        self.assertEqual(target.read_text(), "pip")
+
+    def test_an_interrupted_fetch_is_not_taken_for_a_tool(self):
+        def fail(folder):
+            folder.mkdir()
+            (folder / "tool").touch()
+            raise CourseError("no network")
+
+        package = fetch.Package("Tool", "1 MB", "tool-1", "tool", fail)
+        with mock.patch.object(fetch, "TOOLCHAIN", self.folder):
+            self.assertRaises(CourseError, package.fetch)
+            self.assertIsNone(package.installed())
+
+
+class Summaries(Case):
+    def test_cases_are_counted_by_outcome(self):
+        cases = ["", "", "<skipped/>", "<failure/>", "<error/>"]
+        xml = "".join(f'<testcase name="t">{case}</testcase>' for case in cases)
+        with redirect_stdout(io.StringIO()):
+            counts = testing.count_cases(self.write("junit.xml", f"<testsuite>{xml}</testsuite>"))
+        self.assertEqual(counts, {"passed": 2, "skipped": 1, "failed": 2})
+
+    def test_the_ratio_is_the_peers_time_over_ours(self):
+        result = {"case": "sum", "ms": 2.0, "peer": "CUB", "peer_ms": 1.0, "passed": True}
+        lines = bench.format_table("GPU", [result, {**result, "peer_ms": None}]).splitlines()
+        self.assertIn("0.500", lines[3])
+        self.assertIn("skipped", lines[4])

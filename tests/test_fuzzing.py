@@ -1,0 +1,39 @@
+"""A short run of each libFuzzer target, from a fixed seed. docs/testing.md has the long one."""
+
+import shutil
+import struct
+import unittest
+
+from support import FULL, ROOT, Case, run
+
+FLAGS = ["-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+
+
+@unittest.skipUnless(shutil.which("clang"), "clang is not installed")
+class Fuzz(Case):
+    def fuzz(self, sources, seeds, runs):
+        program = self.folder / "fuzz"
+        built = run("clang", *FLAGS, *sources, "-lm", "-o", program)
+        if "libclang_rt" in built.stderr:
+            self.skipTest("clang has no libFuzzer")
+        self.assert_ran(built)
+        (self.folder / "corpus").mkdir()
+        for number, seed in enumerate(seeds):
+            self.write(f"corpus/{number}", seed)
+        limits = [f"-runs={runs * (10 if FULL else 1)}", "-seed=1", "-timeout=20"]
+        result = self.assert_ran(run(program, *limits, "corpus", cwd=self.folder))
+        self.assertIn("Done", result.stderr)
+
+    def test_readers(self):
+        io = ROOT / "lessons/07-distance-search/io"
+        readers = [path for path in io.glob("*.c") if path.stem not in ("job", "output")]
+        header = b"{'descr': '<f4', 'fortran_order': True, 'shape': (2, 1), }\n"
+        seeds = [
+            b'\0\0Title\n,x,y\n0,"1,5",2e3\n1,"-3,25",4\n',
+            b"\0\x002 2\nnew york 0.5 1 \n# 1 2 \n",
+            b"\0\x22a;1;2\r\nb;3;4\r\n",
+            b"\0\0" + "\ufeff1\t2\n".encode("utf-16-le"),
+            b"\0\0\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + bytes(8),
+            b"\1\0" + struct.pack("<i2f", 2, 1, 2),
+        ]
+        self.fuzz([ROOT / "tests/fuzz_readers.c", *readers], seeds, 30000)

@@ -1,0 +1,73 @@
+"""The ways in which the course reaches a student. These fetch tools and build from nothing."""
+
+import re
+import shutil
+import unittest
+
+from support import HAS_GPU, LESSONS, ROOT, Case, full_only, run
+
+from course import fetch
+from course.toolchain import set_up
+
+IN_GIT = (ROOT / ".git").exists() and shutil.which("git")
+
+
+@full_only
+class FromNothing(Case):
+    def assert_starts(self, program):
+        """With a GPU it runs; without one it must get as far as saying so."""
+        result = run(program, "--size", 100, "--skip-managed")
+        if HAS_GPU:
+            self.assertIn(" ok ", self.assert_ran(result).stdout)
+        else:
+            self.assert_refused(result, "no usable NVIDIA GPU")
+
+    def clone(self):
+        clone = self.folder / "my courses" / "warp by warp"
+        self.assert_ran(run("git", "clone", ROOT.as_uri(), clone))
+        return clone
+
+    @unittest.skipUnless(IN_GIT, "not a git checkout")
+    def test_pinned_tools_in_a_path_with_spaces_then_install_and_dist(self):
+        clone = self.clone()
+        built = self.assert_ran(run(clone / "course", "build", env={"COURSE_TOOLCHAIN": "pinned"}))
+        self.assertEqual(len(re.findall(r"Fetching .*MB", built.stderr)), 3, built.stderr)
+        self.assertEqual(self.assert_ran(run("git", "-C", clone, "status", "--short")).stdout, "")
+
+        meson = clone / ".toolchain/bin/meson"
+        prefix = self.folder / "installed here"
+        self.assert_ran(run(meson, "configure", clone / "build", "--prefix", prefix))
+        self.assert_ran(run(meson, "install", "-C", clone / "build"))
+        self.assert_ran(run(meson, "dist", "-C", clone / "build", "--no-tests"))
+        shutil.unpack_archive(next(clone.glob("build/meson-dist/*.tar.xz")), self.folder / "dist")
+        shutil.rmtree(clone)
+        for lesson in LESSONS:
+            self.assert_starts(prefix / "bin" / lesson.name)
+
+        unpacked = next((self.folder / "dist").iterdir())
+        self.assertIn("--size", self.assert_ran(run(unpacked / "course", "run", 1, "--help")).stdout)
+        self.assert_starts(unpacked / "build" / LESSONS[0].target)
+
+    @unittest.skipUnless(IN_GIT, "not a git checkout")
+    @unittest.skipUnless(any(map(shutil.which, ["micromamba", "mamba", "conda"])), "no conda")
+    def test_cuda_12(self):
+        clone = self.clone()
+        fetch.install_cuda_12(self.folder / "cuda-12")
+        # CUDA_HOME comes after the PATH, so put this nvcc in front of any other.
+        script = 'PATH="$0/bin:$PATH" exec "$@"'
+        course = ["sh", "-c", script, self.folder / "cuda-12", clone / "course"]
+        self.assert_ran(run(*course, "build", env={"CI": "true"}))
+        self.assertIn("12.9 at", run(*course, "doctor").stdout)
+        for lesson in LESSONS:
+            self.assert_starts(clone / "build" / lesson.target)
+
+    def test_each_lesson_builds_by_the_line_in_its_header(self):
+        nvcc = set_up().nvcc.path
+        shutil.copytree(ROOT / "common", self.folder / "common")
+        for lesson in LESSONS:
+            copy = self.folder / "lessons" / lesson.folder
+            shutil.copytree(ROOT / "lessons" / lesson.folder, copy)
+            line = re.search(r"// Build: nvcc (.*)", (copy / "main.c").read_text())[1]
+            self.assert_ran(run("sh", "-c", f'"$0" {line}', nvcc, cwd=copy))
+            self.assert_starts(copy / lesson.name)
+            shutil.rmtree(copy)
