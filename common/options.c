@@ -23,7 +23,8 @@ static void parse_size(Options *options, const char *text) {
     if (!options->lesson->matrices || strchr(text, 'x') == NULL) {
         options->size = options_number("--size", text, 1, most);
         options->m = options->n = options->k = options->size;
-    } else if (sscanf(text, "%31[^x]x%31[^x]x%31[^x]%n", edges[0], edges[1], edges[2], &used) == 3 &&
+    } else if (sscanf(text, "%31[^x]x%31[^x]x%31[^x]%n", edges[0], edges[1], edges[2], &used) ==
+                   3 &&
                text[used] == '\0') {
         options->size = options->m = options_number("--size's M", edges[0], 1, most);
         options->n = options_number("--size's N", edges[1], 1, most);

@@ -120,6 +120,7 @@ void verdict_explain(const Verdict *verdict) {
                 verdict->wrong, verdict->compared, verdict->last_wrong);
     }
     if (verdict->unwritten == verdict->wrong) {
-        fprintf(stderr, "  they were never written: they still hold the NaN put there beforehand\n");
+        fprintf(stderr,
+                "  they were never written: they still hold the NaN put there beforehand\n");
     }
 }

@@ -7,12 +7,13 @@ foreach name : ['common', 'readers', 'reader_properties', 'reference']
        protocol: 'tap', timeout: 600)
 endforeach
 
-lesson_programs = []
+# The benchmark needs a GPU to run, but it must compile everywhere.
+programs = is_variable('bench') ? [bench, bench_timer] : []
 foreach folder, lesson : lessons
-  lesson_programs += lesson
+  programs += lesson
 endforeach
 
 foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'on_gpu', 'search', 'setup']
-  test(name, python, args: [files('tap.py'), 'test_' + name], depends: lesson_programs,
+  test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
        env: {'COURSE_BUILD': meson.project_build_root()}, protocol: 'tap', timeout: 3600)
 endforeach

@@ -85,7 +85,9 @@ class SearchFiles(Case):
         ]:
             self.assert_refused(attempt("7", "--base", self.base, *arguments), word)
         self.assert_refused(attempt("7", "--queries", self.base), "--base")
-        self.assert_refused(attempt("7", "--size", 2000, "--all", "--step", "top-k"), "at most 1024")
+        self.assert_refused(
+            attempt("7", "--size", 2000, "--all", "--step", "top-k"), "at most 1024"
+        )
 
     def test_out_must_be_writable_and_not_an_input(self):
         for out, word in [

@@ -6,12 +6,11 @@ import os
 from contextlib import redirect_stdout
 from unittest import mock
 
-from support import ROOT, Case, run
-
 from course import bench, fetch, testing, toolchain
 from course.lessons import find_lesson
 from course.probe import Driver, Gpu, ProbeError, choose_architectures
 from course.project import CourseError
+from support import ROOT, Case, run
 
 
 class CommandLine(Case):

@@ -76,7 +76,8 @@ static void write_text(Sample *sample, int short_row) {
         }
         for (int column = 0; column < sample->columns - (row == short_row); column++) {
             fputs(column > 0 ? separator : "", file);
-            write_number(file, sample->values[row * sample->columns + column], decimal_comma, quoted);
+            write_number(file, sample->values[row * sample->columns + column], decimal_comma,
+                         quoted);
         }
         fputs(trailing ? separator : "", file);
     }
@@ -145,11 +146,12 @@ static bool behaves(Sample sample, bool should_read) {
     if (right && read) {
         char label[16];
         snprintf(label, sizeof label, "row%d", sample.rows - 1);
-        right = vectors.count == (size_t)sample.rows && vectors.dim == (size_t)sample.columns &&
-                memcmp(vectors.values, sample.values, vectors.count * vectors.dim * 4) == 0 &&
-                (sample.labelled ? vectors.labels != NULL &&
-                                       strcmp(vectors_label(&vectors, vectors.count - 1), label) == 0
-                                 : vectors.labels == NULL);
+        right =
+            vectors.count == (size_t)sample.rows && vectors.dim == (size_t)sample.columns &&
+            memcmp(vectors.values, sample.values, vectors.count * vectors.dim * 4) == 0 &&
+            (sample.labelled ? vectors.labels != NULL &&
+                                   strcmp(vectors_label(&vectors, vectors.count - 1), label) == 0
+                             : vectors.labels == NULL);
     }
     if (!right) {
         fprintf(stderr, "%s:\n%.*s\n", vectors.note, (int)sample.length, sample.bytes);

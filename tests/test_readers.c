@@ -16,7 +16,7 @@ typedef struct Example {
 } Example;
 
 #define EXAMPLE(title, text, ...)                                                                  \
-    { .name = (title), .bytes = (text), .length = sizeof(text) - 1, .expected = __VA_ARGS__ }
+    {.name = (title), .bytes = (text), .length = sizeof(text) - 1, .expected = __VA_ARGS__}
 #define NPY(length, dict) "\x93NUMPY\x01\x00" length "\x00" dict
 
 static const Example EXAMPLES[] = {
@@ -33,8 +33,9 @@ static const Example EXAMPLES[] = {
     EXAMPLE("thousands or decimals", "1\t2\n1,234\t5\n", "!f:2: a comma"),
     EXAMPLE("thousands, as told", "1\t2\n1,234\t5\n", "1 2|1234 5", .options.decimal_mark = '.'),
     EXAMPLE("two decimal marks", "1,5;2\n1.234;4\n", "!f:2: '1.234' has another decimal mark"),
-    EXAMPLE("BOM, CRLF, blank rows", "\xef\xbb\xbf"
-                                     "1,2,\r\n\r\n,,\r\n3,4,\r\n",
+    EXAMPLE("BOM, CRLF, blank rows",
+            "\xef\xbb\xbf"
+            "1,2,\r\n\r\n,,\r\n3,4,\r\n",
             "1 2|3 4"),
     EXAMPLE("CR alone", "1,2\r3,4\r", "1 2|3 4"),
     EXAMPLE("UTF-16", "\xff\xfe\xe9\0,\0001\0\n\0=\xd8\0\xde,\0002\0", "é=1|😀=2"),
@@ -112,9 +113,11 @@ static const Example EXAMPLES[] = {
             NPY("\x32", "{'shape':(2,),'fortran_order':False,'descr':'|u1'}") "\7\x8", "7|8",
             .options.dim = 1),
     EXAMPLE("npy, claims too much",
-            NPY("\x3a", "{'shape':(99999999,9),'fortran_order':False,'descr':'|u1'}") "\7", "!claims"),
+            NPY("\x3a", "{'shape':(99999999,9),'fortran_order':False,'descr':'|u1'}") "\7",
+            "!claims"),
     EXAMPLE("npy, holds too much",
-            NPY("\x32", "{'shape':(1,),'fortran_order':False,'descr':'|u1'}") "\7\7", "!holds more"),
+            NPY("\x32", "{'shape':(1,),'fortran_order':False,'descr':'|u1'}") "\7\7",
+            "!holds more"),
     EXAMPLE("npy, 3-D", NPY("\x35", "{'shape':(1,1,1),'fortran_order':False,'descr':'|u1'}") "\7",
             "!3 axes"),
     EXAMPLE("npy, complex", NPY("\x32", "{'shape':(1,),'fortran_order':False,'descr':'<c8'}"),

@@ -79,7 +79,8 @@ class Search(Case):
         base = self.write("base.csv", as_text([label, i, 0] for i, label in enumerate(quoted)))
         rows = self.search("--base", base, "--query-row", 0, "--all")
         self.assertEqual(
-            [row["label"] for row in rows], ["'=1+1", "-1", '"quoted', "a b", "'@x", "-", "%s", "Zoë"]
+            [row["label"] for row in rows],
+            ["'=1+1", "-1", '"quoted', "a b", "'@x", "-", "%s", "Zoë"],
         )
 
     def test_queries_need_no_labels(self):
@@ -110,7 +111,9 @@ class Search(Case):
     def test_bigann(self):
         files = ["--base", self.dataset("bigann10k/base.bvecs")]
         rows = self.search(*files, "--queries", self.dataset("bigann10k/query.bvecs"), "--json")
-        truth = struct.iter_unpack("<101i", self.dataset("bigann10k/groundtruth.ivecs").read_bytes())
+        truth = struct.iter_unpack(
+            "<101i", self.dataset("bigann10k/groundtruth.ivecs").read_bytes()
+        )
         expected = [index for neighbours in truth for index in neighbours[1:11]]
         self.assertEqual([int(row["index"]) for row in rows], expected)
         self.assertEqual(json.loads(self.result.stdout)["steps"][0]["name"], "tiled-batch")

@@ -4,10 +4,9 @@ import re
 import shutil
 import unittest
 
-from support import HAS_GPU, LESSONS, ROOT, Case, full_only, run
-
 from course import fetch
 from course.toolchain import set_up
+from support import HAS_GPU, LESSONS, ROOT, Case, full_only, run
 
 IN_GIT = (ROOT / ".git").exists() and shutil.which("git")
 
@@ -45,7 +44,9 @@ class FromNothing(Case):
             self.assert_starts(prefix / "bin" / lesson.name)
 
         unpacked = next((self.folder / "dist").iterdir())
-        self.assertIn("--size", self.assert_ran(run(unpacked / "course", "run", 1, "--help")).stdout)
+        self.assertIn(
+            "--size", self.assert_ran(run(unpacked / "course", "run", 1, "--help")).stdout
+        )
         self.assert_starts(unpacked / "build" / LESSONS[0].target)
 
     @unittest.skipUnless(IN_GIT, "not a git checkout")

@@ -36,8 +36,9 @@ static void time_kernel(Report *report, const float *a, const float *b, float *s
     report_time(report, 0, &timer);
 
     int blocks = (count + THREADS - 1) / THREADS;
-    report_note(report, "Notice: %d blocks of %d threads ran; the guard stopped %d spare threads.",
-                blocks, THREADS, blocks * THREADS - count);
+    int spare = blocks * THREADS - count;
+    report_note(report, "Notice: %d blocks of %d threads ran, with %d spare threads%s", blocks,
+                THREADS, spare, spare > 0 ? " for the guard to stop." : "; now try --size 1000.");
 }
 
 int main(int argc, char **argv) {

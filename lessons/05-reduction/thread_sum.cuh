@@ -3,19 +3,26 @@
 
 #include "reduction.h"
 
-// This thread's share of the sum: lesson 03's grid-stride loop, four floats at a time.
-// __device__ marks a function that kernels call.
+constexpr int LOADS = 4; // float4s that a thread asks for before it adds the first.
+
+// This thread's share of the sum. It is lesson 03's grid-stride loop, with a longer stretch for
+// each block at each stride. __device__ marks a function that kernels call.
 static __device__ float thread_sum(const float *values, size_t count) {
-    size_t first = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
-    size_t stride = (size_t)gridDim.x * blockDim.x;
     size_t fours = count / 4;
+    size_t stretch = LOADS * THREADS;
 
     float sum = 0;
-#pragma unroll 4 // Four rounds' loads set out together, instead of each waiting for the last.
-    for (size_t index = first; index < fours; index += stride) {
-        float4 four = ((const float4 *)values)[index];
-        sum += (four.x + four.y) + (four.z + four.w);
+    for (size_t first = blockIdx.x * stretch; first < fours; first += gridDim.x * stretch) {
+        // A load holds a thread up only when its value is used, so these all travel together.
+        float4 loaded[LOADS];
+        for (int i = 0; i < LOADS; i++) {
+            size_t index = first + i * THREADS + threadIdx.x;
+            loaded[i] = index < fours ? ((const float4 *)values)[index] : make_float4(0, 0, 0, 0);
+        }
+        for (int i = 0; i < LOADS; i++) {
+            sum += (loaded[i].x + loaded[i].y) + (loaded[i].z + loaded[i].w);
+        }
     }
-    size_t tail = 4 * fours + first;
+    size_t tail = 4 * fours + (size_t)blockIdx.x * THREADS + threadIdx.x;
     return tail < count ? sum + values[tail] : sum;
 }

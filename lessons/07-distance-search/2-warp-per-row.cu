@@ -5,7 +5,7 @@
 #include "distance_search.h"
 
 // Each warp does this many rows, so that a block's work outweighs the cost of starting it.
-constexpr int ROWS_PER_WARP = 4;
+constexpr int ROWS_PER_WARP = 2;
 
 static __device__ float square(float value) {
     return value * value;

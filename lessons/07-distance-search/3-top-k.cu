@@ -11,10 +11,9 @@ constexpr int LOADS = 8; // Distances that a thread asks for before it looks at 
 // from earlier chunks. The chunk has `count` rows and starts at row `first_row` of the base.
 static __global__ void keep_nearest(const float *distances, int count, int first_row, int k,
                                     Neighbour *lists) {
-    __shared__ Shortlist list;
     Neighbour *kept = lists + ((size_t)blockIdx.y * gridDim.x + blockIdx.x) * k;
     distances += (size_t)blockIdx.y * count;
-    shortlist_start(&list, first_row > 0 ? kept : NULL, k);
+    shortlist_start(first_row > 0 ? kept : NULL, k);
 
     int span = LOADS * THREADS;
     for (int first = blockIdx.x * span; first < count; first += gridDim.x * span) {
@@ -25,24 +24,23 @@ static __global__ void keep_nearest(const float *distances, int count, int first
         }
 #pragma unroll
         for (int i = 0; i < LOADS; i++) {
-            shortlist_offer(&list, candidates[i], k);
+            shortlist_offer(candidates[i], k);
         }
     }
-    shortlist_finish(&list, kept, k);
+    shortlist_finish(kept, k);
 }
 
 // Block x merges the lists of query x.
 static __global__ void merge_lists(const Neighbour *lists, int slices, int k, Neighbour *merged) {
-    __shared__ Shortlist list;
     int count = slices * k;
     lists += (size_t)blockIdx.x * count;
-    shortlist_start(&list, lists, k);
+    shortlist_start(lists, k);
 
     for (int first = k; first < count; first += THREADS) {
         int at = first + threadIdx.x;
-        shortlist_offer(&list, at < count ? lists[at] : nobody(), k);
+        shortlist_offer(at < count ? lists[at] : nobody(), k);
     }
-    shortlist_finish(&list, merged + (size_t)blockIdx.x * k, k);
+    shortlist_finish(merged + (size_t)blockIdx.x * k, k);
 }
 
 void choose_on_gpu(const Search *search, Measure *measure, Neighbour *nearest) {

@@ -67,7 +67,7 @@ static __device__ void read_own(float *own, const Tile *tile, int column, int th
 
 static __device__ void add_squares(float sums[OWN][OWN], const Tile *queries, const Tile *rows,
                                    int x, int y) {
-#pragma unroll 4
+#pragma unroll
     for (int column = 0; column < DEPTH; column++) {
         float query_values[OWN];
         float row_values[OWN];

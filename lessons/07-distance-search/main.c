@@ -108,7 +108,8 @@ int main(int argc, char **argv) {
         refuse("%s finds at most %d neighbours; for --all use --step warp-per-row",
                LESSON.steps[options.step], MAX_K);
     }
-    double input_bytes = (double)(job.base.count + job.queries.count) * job.base.dim * sizeof(float);
+    double input_bytes =
+        (double)(job.base.count + job.queries.count) * job.base.dim * sizeof(float);
     double result_bytes = (double)job.queries.count * job.k * sizeof(Neighbour);
     device_open(result_bytes + SEARCH_BYTES, input_bytes + SEARCH_BYTES);
 
@@ -117,9 +118,9 @@ int main(int argc, char **argv) {
     Search search = search_new(base, queries, (int)job.k);
     Neighbour *nearest = host_allocate((size_t)result_bytes);
 
-    Report report = report_new(&options, "the nearest %zu of %d rows of %d, for %d %s", job.k,
-                               base.count, base.dim, queries.count,
-                               queries.count == 1 ? "query" : "queries");
+    Report report =
+        report_new(&options, "the nearest %zu of %d rows of %d, for %d %s", job.k, base.count,
+                   base.dim, queries.count, queries.count == 1 ? "query" : "queries");
     for (int step = 0; step < STEP_COUNT; step++) {
         if (report_wants(&report, step) && !can_do(step, &job)) {
             report_skip(&report, step, "the GPU chooses at most 1024 neighbours");

@@ -34,9 +34,9 @@ static bool check_listed(Verdict *verdict, size_t first, const float *query, Row
             verify(verdict, first + rank, here.distance, NAN, 0);
             return false;
         }
-        bool in_order = rank == 0 || list[rank - 1].distance < here.distance ||
-                        (list[rank - 1].distance == here.distance &&
-                         list[rank - 1].index < here.index);
+        bool in_order =
+            rank == 0 || list[rank - 1].distance < here.distance ||
+            (list[rank - 1].distance == here.distance && list[rank - 1].index < here.index);
         double expected = in_order ? distance_to_row(query, base, here.index) : NAN;
         verify(verdict, first + rank, here.distance, expected, tolerance_for(expected, base.dim));
     }

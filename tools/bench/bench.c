@@ -74,8 +74,8 @@ int main(int argc, char **argv) {
         }
         fprintf(stderr, "Timing %s\n", CASES[each].name);
         Result result = CASES[each].run();
-        printf("{\"gpu\": \"%s\", \"case\": \"%s\", \"peer\": \"%s\", \"passed\": %s", device_name(),
-               CASES[each].name, result.peer, result.passed ? "true" : "false");
+        printf("{\"gpu\": \"%s\", \"case\": \"%s\", \"peer\": \"%s\", \"passed\": %s",
+               device_name(), CASES[each].name, result.peer, result.passed ? "true" : "false");
         print_number("ms", result.ms);
         print_number("peer_ms", result.peer_ms);
         print_number("checksum", result.checksum);

@@ -17,8 +17,8 @@ bool cub_has_transform(void) {
 }
 
 void cub_multiply(const float *a, const float *b, float *product, size_t count) {
-    CUDA_CHECK(cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), product, (int)count,
-                                               Times{}));
+    CUDA_CHECK(
+        cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), product, (int)count, Times{}));
 }
 #else
 bool cub_has_transform(void) {

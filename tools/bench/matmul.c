@@ -28,8 +28,8 @@ static void time_cublas(Result *result, Array a, Array b, Array c) {
     cublas_check(cublasCreate(&handle));
     array_poison(c);
     TIME(result->peer_ms,
-         cublas_check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, EDGE, EDGE, EDGE, &one, b.device,
-                                  EDGE, a.device, EDGE, &zero, c.device, EDGE)));
+         cublas_check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, EDGE, EDGE, EDGE, &one,
+                                  b.device, EDGE, a.device, EDGE, &zero, c.device, EDGE)));
     result->passed &= is_right("cuBLAS's", check(a, b, c));
     cublas_check(cublasDestroy(handle));
 }

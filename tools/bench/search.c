@@ -27,9 +27,9 @@ Result bench_distances(void) {
 
     // Reading half and writing half moves as many bytes as reading the whole.
     Array copy = array_poisoned(base.count / 2);
-    TIME(result.peer_ms, CUDA_CHECK(cudaMemcpyAsync(copy.device, base.device,
-                                                    copy.count * sizeof(float),
-                                                    cudaMemcpyDeviceToDevice, 0)));
+    TIME(result.peer_ms,
+         CUDA_CHECK(cudaMemcpyAsync(copy.device, base.device, copy.count * sizeof(float),
+                                    cudaMemcpyDeviceToDevice, 0)));
     array_free(base);
     array_free(query);
     array_free(distances);
@@ -51,8 +51,9 @@ static Result bench_knn(int query_count, Measure *measure) {
     TIME(result.ms, choose_on_gpu(&search, measure, (Neighbour *)found.device));
     array_download(found);
     const Neighbour *nearest = (const Neighbour *)found.host;
-    result.passed = is_right("Our", check_nearest((Rows){base.host, ROWS, DIM},
-                                                  (Rows){queries.host, query_count, DIM}, K, nearest));
+    result.passed =
+        is_right("Our", check_nearest((Rows){base.host, ROWS, DIM},
+                                      (Rows){queries.host, query_count, DIM}, K, nearest));
     for (int slot = 0; slot < query_count * K; slot++) {
         result.checksum += nearest[slot].distance;
     }

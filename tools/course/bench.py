@@ -37,7 +37,11 @@ def add_torch_times(results: list[Result]) -> None:
     if python is None:
         return
     say("Timing PyTorch")
-    command = [python, str(ROOT / "tools/bench/torch_peer.py"), str(BUILD / "tools/bench/libtimer.so")]
+    command = [
+        python,
+        str(ROOT / "tools/bench/torch_peer.py"),
+        str(BUILD / "tools/bench/libtimer.so"),
+    ]
     peers, status = json_lines([*command, *(str(TORCH_QUERIES[s["case"]]) for s in searches)])
     if status != 0:
         raise CourseError("PyTorch's search failed; its message is above", WRONG)

@@ -71,7 +71,9 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
     stamp_path.write_text(json.dumps(stamp), encoding="utf-8")
 
 
-def build(arch: str | None, targets: list[str], *, sanitize: bool = False) -> tuple[Toolchain, Path]:
+def build(
+    arch: str | None, targets: list[str], *, sanitize: bool = False
+) -> tuple[Toolchain, Path]:
     """Sets up whatever is needed, and builds `targets`. Returns the tools and the build folder."""
     folder = ROOT / "build-sanitize" if sanitize else BUILD
     options = ["-Db_sanitize=address,undefined", "-Db_lundef=false"] if sanitize else []

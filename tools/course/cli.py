@@ -63,7 +63,9 @@ def dispatch(argv: list[str]) -> int:
     if words[:1] == ["run"] and words[1:2] not in (["--help"], ["-h"]):
         lesson = words[1] if words[1:] and not words[1].startswith("-") else None
         arguments = [word for word in words[2 if lesson else 1 :] if word != "--"]
-        return run_lessons(lesson, arguments + ["--skip-managed"] * shared.skip_managed, shared.arch)
+        return run_lessons(
+            lesson, arguments + ["--skip-managed"] * shared.skip_managed, shared.arch
+        )
 
     parser = command_parser()
     options = parser.parse_args(words)

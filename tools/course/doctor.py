@@ -33,7 +33,9 @@ def run_doctor() -> int:
             rows.append((search.name, f"{dotted(search.found.version)} at {search.found.path}"))
         else:
             package = search.package
-            rows.append((search.name, f"./course build will fetch {package.title} ({package.size})"))
+            rows.append(
+                (search.name, f"./course build will fetch {package.title} ({package.size})")
+            )
     rows += [("GPU", line) for line in describe_gpus(driver)]
     for name, text in rows:
         print(f"{name:<11}{text}")

@@ -99,7 +99,8 @@ static char choose_separator(Guess *guess) {
         most_numbers = numbers[kind] > numbers[most_numbers] ? kind : most_numbers;
     }
     for (int kind = 0; kind < KINDS; kind++) {
-        bool is_decimal_mark = SEPARATORS[kind] == ',' && guess->reader->options.decimal_mark == ',' &&
+        bool is_decimal_mark = SEPARATORS[kind] == ',' &&
+                               guess->reader->options.decimal_mark == ',' &&
                                strchr(guess->sample[guess->count - 1].text, '"') == NULL;
         if (2 * clean[kind] > most_clean && 2 * numbers[kind] >= numbers[most_numbers] &&
             !is_decimal_mark) {
@@ -169,7 +170,8 @@ static void find_count_line(Guess *guess) {
     bool unlabelled = typical != NULL && !words && (double)typical->fields == shape->second;
     bool labelled = typical != NULL && (words || (double)typical->fields == shape->second + 1);
     bool could_be_a_row = typical != NULL && typical->fields == 2;
-    if (!words && (guess->reader->options.dim != 0 || could_be_a_row || !(labelled || unlabelled))) {
+    if (!words &&
+        (guess->reader->options.dim != 0 || could_be_a_row || !(labelled || unlabelled))) {
         shape->row = true;
         return;
     }

@@ -37,7 +37,8 @@ static bool parse_type(Reader *reader, const char *text, Array *array) {
             return true;
         }
     }
-    return reader_fail(reader, "its values are not plain real numbers; save array.astype('float32')");
+    return reader_fail(reader,
+                       "its values are not plain real numbers; save array.astype('float32')");
 }
 
 static bool parse_shape(Reader *reader, const char *text, Array *array) {
@@ -53,7 +54,8 @@ static bool parse_shape(Reader *reader, const char *text, Array *array) {
         return reader_fail(reader, "its header has no readable shape; write it again with np.save");
     }
     if (axes < 1 || axes > 2) {
-        return reader_fail(reader, "it has %d axes, not 1 or 2; save array.reshape(rows, -1)", axes);
+        return reader_fail(reader, "it has %d axes, not 1 or 2; save array.reshape(rows, -1)",
+                           axes);
     }
     array->rows = axes == 2 ? lengths[0] : 1;
     array->columns = lengths[axes - 1];

@@ -74,7 +74,8 @@ void job_check_out(const char *out, const char *base, const char *queries) {
     if (*out == '\0' || out[strlen(out) - 1] == '/' || (exists && S_ISDIR(status.st_mode))) {
         refuse("--out '%s' is not a file's name; give one, such as nearest.tsv", out);
     }
-    if (exists && S_ISREG(status.st_mode) && (is_file(base, &status) || is_file(queries, &status))) {
+    if (exists && S_ISREG(status.st_mode) &&
+        (is_file(base, &status) || is_file(queries, &status))) {
         refuse("--out %s would overwrite an input; choose another name", out);
     }
     char folder[PATH_MAX];
@@ -144,7 +145,9 @@ static void show_first_results(const Job *job, const Neighbour *nearest, Report 
     for (size_t rank = 0; rank < shown; rank++) {
         const char *whole_label = vectors_label(&job->base, nearest[rank].index);
         char label[64] = "";
-        snprintf(label, sizeof label, whole_label ? "  %s" : "", whole_label);
+        if (whole_label != NULL) {
+            snprintf(label, sizeof label, "  %s", whole_label);
+        }
         for (char *at = label; *at != '\0'; at++) {
             *at = (char)((unsigned char)*at < ' ' ? ' ' : *at);
         }
@@ -173,8 +176,8 @@ static void show_score(const Job *job, const Neighbour *nearest, Report *report)
         right += same_label(vectors_label(&job->queries, query),
                             vectors_label(&job->base, nearest[query * job->k].index));
     }
-    report_note(report, "The nearest row has the query's label for %zu/%zu queries (%.2f%%).", right,
-                job->queries.count, 100.0 * (double)right / (double)job->queries.count);
+    report_note(report, "The nearest row has the query's label for %zu/%zu queries (%.2f%%).",
+                right, job->queries.count, 100.0 * (double)right / (double)job->queries.count);
     report_figure(report, -1, "right", (double)right);
     report_figure(report, -1, "total", (double)job->queries.count);
 }

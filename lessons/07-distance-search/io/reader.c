@@ -43,7 +43,8 @@ bool reader_fail(Reader *reader, const char *format, ...) {
     return false;
 }
 
-// Silent for the first second. After that it rewrites one line on a terminal, or adds a few to a log.
+// Silent for the first second. After that it rewrites one line on a terminal, or adds a few to a
+// log.
 static void show_progress(Reader *reader) {
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
@@ -124,7 +125,8 @@ static void *grown(Reader *reader, void *array, size_t *room, size_t needed, siz
 }
 
 bool reader_reserve(Reader *reader, size_t count) {
-    float *values = grown(reader, reader->vectors->values, &reader->value_room, count, sizeof(float));
+    float *values =
+        grown(reader, reader->vectors->values, &reader->value_room, count, sizeof(float));
     if (values != NULL) {
         reader->vectors->values = values;
     }

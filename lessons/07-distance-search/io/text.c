@@ -221,8 +221,8 @@ static bool check_whole_file(Text *text) {
 
 static void describe(const Text *text, size_t first_line) {
     const Layout *layout = &text->layout;
-    static const char *const NAMES[] = {['\t'] = "tabs", [';'] = "semicolons", ['|'] = "bars",
-                                        [','] = "commas", [' '] = "spaces"};
+    static const char *const NAMES[] = {
+        ['\t'] = "tabs", [';'] = "semicolons", ['|'] = "bars", [','] = "commas", [' '] = "spaces"};
     reader_note(text->reader, "text with %s, from line %zu", NAMES[(int)layout->separator],
                 first_line);
     if (layout->ignored_columns > 0) {

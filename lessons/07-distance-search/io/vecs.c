@@ -58,8 +58,9 @@ bool read_vecs(Reader *reader, char type) {
             return false;
         }
         if (dim != (int32_t)vectors->dim) {
-            return reader_fail(reader, "row %zu claims %d numbers, but row 0 has %zu; all must match",
-                               row, dim, vectors->dim);
+            return reader_fail(reader,
+                               "row %zu claims %d numbers, but row 0 has %zu; all must match", row,
+                               dim, vectors->dim);
         }
         for (int32_t column = 0; column < dim; column++) {
             if (reader_take(reader, bytes, value_size) != value_size) {
@@ -67,7 +68,8 @@ bool read_vecs(Reader *reader, char type) {
             }
             double value = decode(bytes, type);
             if (value_fault(value) != NULL) {
-                return reader_fail(reader, "row %zu, column %d %s", row, column, value_fault(value));
+                return reader_fail(reader, "row %zu, column %d %s", row, column,
+                                   value_fault(value));
             }
             if (!reader_add_value(reader, value)) {
                 return false;

@@ -88,7 +88,8 @@ static bool read_any_format(Reader *reader) {
 
 bool vectors_read(Vectors *vectors, FILE *file, const char *name, ReadOptions options) {
     *vectors = (Vectors){0};
-    Reader reader = {.file = file, .name = name, .options = options, .size = -1, .vectors = vectors};
+    Reader reader = {
+        .file = file, .name = name, .options = options, .size = -1, .vectors = vectors};
     struct stat status;
     if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode)) {
         reader.size = status.st_size;
