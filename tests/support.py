@@ -3,18 +3,15 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
+from course.lessons import all_lessons, find_lesson
+from course.probe import find_driver
+
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("COURSE_BUILD", ROOT / "build"))
-sys.path.insert(0, str(ROOT / "tools"))
-
-from course.lessons import all_lessons, find_lesson  # noqa: E402
-from course.probe import find_driver  # noqa: E402
-
 LESSONS = all_lessons()
 DRIVER = find_driver()
 HAS_GPU = bool(DRIVER and DRIVER.gpus)

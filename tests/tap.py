@@ -2,6 +2,7 @@
 
 import sys
 import unittest
+from pathlib import Path
 
 
 class TapResult(unittest.TestResult):
@@ -21,6 +22,7 @@ class TapResult(unittest.TestResult):
 
 
 if __name__ == "__main__":
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools"))
     result = TapResult()
     unittest.defaultTestLoader.loadTestsFromNames(sys.argv[1:]).run(result)
     print(f"1..{result.testsRun}")

@@ -39,7 +39,7 @@ static int step_that_suits(const Job *job) {
     if (job->k > MAX_K) {
         return WARP_PER_ROW;
     }
-    return job->queries.count < 8 ? TOP_K : TILED_BATCH; // A tile costs the same, full or not.
+    return job->queries.count < 10 ? TOP_K : TILED_BATCH; // A tile costs the same, full or not.
 }
 
 static Rows host_rows(const Vectors *vectors) {
@@ -93,9 +93,11 @@ static void run_step(Report *report, int step, const Job *job, const Search *sea
     report_time(report, step, &timer);
 
     double ms = measuring_ms(search, STEPS[step].measure, report->options->repeat);
-    double base_bytes = (double)search->base.count * search->base.dim * sizeof(float);
+    // The least that measuring must move: each row and query in, and each distance out.
+    double floats = (double)(job->base.count + job->queries.count) * job->base.dim +
+                    (double)job->base.count * job->queries.count;
     report_figure(report, step, "measuring ms", ms);
-    report_figure(report, step, "GB/s", search->queries.count * base_bytes / ms / 1e6);
+    report_figure(report, step, "GB/s", floats * sizeof(float) / ms / 1e6);
 }
 
 int main(int argc, char **argv) {
