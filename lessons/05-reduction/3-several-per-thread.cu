@@ -1,6 +1,6 @@
 // Step 3: several elements for each thread.
 //
-// In step 2 a thread loads one float and then sits through nine barriers, so memory is idle most
+// In step 2 a thread loads one float and then sits through ten barriers, so memory is idle most
 // of the time. Here each thread first adds up a long run by itself (see thread_sum.cuh), and the
 // tree is climbed once at the end.
 #include "thread_sum.cuh"

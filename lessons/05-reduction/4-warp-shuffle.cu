@@ -1,7 +1,7 @@
 // Step 4: warp shuffles.
 //
 // The 32 threads of a warp can read each other's registers directly (see block_sum.cuh). The tree
-// then needs one barrier instead of nine, and 8 floats of shared memory instead of 256.
+// then needs one barrier instead of ten, and 16 floats of shared memory instead of 512.
 #include "block_sum.cuh"
 #include "thread_sum.cuh"
 

@@ -6,7 +6,7 @@
 extern "C" {
 #endif
 
-enum { THREADS = 256, WARP = 32 };
+enum { THREADS = 512, WARP = 32 };
 
 // Each step starts adding up `count` values, and leaves the total in *sum. All three pointers
 // come from cudaMalloc, and `scratch` has room for scratch_floats(count).

@@ -5,16 +5,29 @@
 
 enum { BENCH_RUNS = 30, BENCH_SEED = 1 };
 
-// Sets `ms` to the median time of a statement.
-#define TIME(ms, statement)                                                                        \
+#define TIME_ONCE(timer, statement) (timer_start(&(timer)), (statement), timer_stop(&(timer)))
+
+// Sets `ms` to the median time of a call.
+#define TIME(ms, call)                                                                             \
     do {                                                                                           \
         Timer timer = timer_new(BENCH_RUNS);                                                       \
         while (timer_wants_more(&timer)) {                                                         \
-            timer_start(&timer);                                                                   \
-            statement;                                                                             \
-            timer_stop(&timer);                                                                    \
+            TIME_ONCE(timer, call);                                                                \
         }                                                                                          \
         (ms) = timer_median_ms(&timer);                                                            \
+    } while (0)
+
+// Times two calls in turns, so that a GPU that speeds up or slows down treats both alike.
+#define RACE(result, ours, peers)                                                                  \
+    do {                                                                                           \
+        Timer our_timer = timer_new(BENCH_RUNS);                                                   \
+        Timer peer_timer = timer_new(BENCH_RUNS);                                                  \
+        while (timer_wants_more(&our_timer)) {                                                     \
+            TIME_ONCE(our_timer, ours);                                                            \
+            TIME_ONCE(peer_timer, peers);                                                          \
+        }                                                                                          \
+        (result).ms = timer_median_ms(&our_timer);                                                 \
+        (result).peer_ms = timer_median_ms(&peer_timer);                                           \
     } while (0)
 
 typedef struct Result {

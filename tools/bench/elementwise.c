@@ -24,12 +24,16 @@ Result bench_multiply(void) {
     Array b = array_random(COUNT, -1, 1, &seed);
     Array product = array_poisoned(COUNT);
 
-    TIME(result.ms, multiply_float4(a.device, b.device, product.device, COUNT));
+    multiply_float4(a.device, b.device, product.device, COUNT);
     result.passed = is_right("Our", check_products(a, b, product));
     if (cub_has_transform()) {
         array_poison(product);
-        TIME(result.peer_ms, cub_multiply(a.device, b.device, product.device, COUNT));
+        cub_multiply(a.device, b.device, product.device, COUNT);
         result.passed &= is_right("CUB's", check_products(a, b, product));
+        RACE(result, multiply_float4(a.device, b.device, product.device, COUNT),
+             cub_multiply(a.device, b.device, product.device, COUNT));
+    } else {
+        TIME(result.ms, multiply_float4(a.device, b.device, product.device, COUNT));
     }
     array_free(a);
     array_free(b);
@@ -57,11 +61,13 @@ Result bench_sum(void) {
     cub_sum(NULL, &cub_bytes, values.device, COUNT, sum.device);
     Array scratch = array_poisoned(scratch_floats(COUNT) + groups_for(cub_bytes, sizeof(float)));
 
-    TIME(result.ms, sum_one_launch(values.device, COUNT, scratch.device, sum.device));
+    sum_one_launch(values.device, COUNT, scratch.device, sum.device);
     result.passed = is_right("Our", check_sum(values, sum));
     array_poison(sum);
-    TIME(result.peer_ms, cub_sum(scratch.device, &cub_bytes, values.device, COUNT, sum.device));
+    cub_sum(scratch.device, &cub_bytes, values.device, COUNT, sum.device);
     result.passed &= is_right("CUB's", check_sum(values, sum));
+    RACE(result, sum_one_launch(values.device, COUNT, scratch.device, sum.device),
+         cub_sum(scratch.device, &cub_bytes, values.device, COUNT, sum.device));
 
     array_free(values);
     array_free(sum);

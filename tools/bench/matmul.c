@@ -9,6 +9,11 @@ static Verdict check(Array a, Array b, Array c) {
     return verify_product(a.host, b.host, c.host, EDGE, EDGE, EDGE);
 }
 
+static void our_multiply(Array a, Array b, Array c) {
+    multiply_warp_tiles((Matrix){a.device, EDGE, EDGE}, (Matrix){b.device, EDGE, EDGE},
+                        (Matrix){c.device, EDGE, EDGE});
+}
+
 #if HAS_CUBLAS
 #include <cublas_v2.h>
 
@@ -21,23 +26,13 @@ static void cublas_check(cublasStatus_t status) {
 
 // cuBLAS stores by columns, and so sees each matrix transposed: ask it for b × a.
 // Its default mode keeps fp32 off the tensor cores.
-static void time_cublas(Result *result, Array a, Array b, Array c) {
+static void cublas_multiply(cublasHandle_t handle, Array a, Array b, Array c) {
     const float one = 1;
     const float zero = 0;
-    cublasHandle_t handle = NULL;
-    cublas_check(cublasCreate(&handle));
-    array_poison(c);
-    TIME(result->peer_ms,
-         cublas_check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, EDGE, EDGE, EDGE, &one,
-                                  b.device, EDGE, a.device, EDGE, &zero, c.device, EDGE)));
-    result->passed &= is_right("cuBLAS's", check(a, b, c));
-    cublas_check(cublasDestroy(handle));
+    cublas_check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, EDGE, EDGE, EDGE, &one, b.device,
+                             EDGE, a.device, EDGE, &zero, c.device, EDGE));
 }
 #endif
-
-static Matrix square(Array array) {
-    return (Matrix){array.device, EDGE, EDGE};
-}
 
 Result bench_matmul(void) {
     Result result = {.peer = "cuBLAS fp32", .peer_ms = NAN};
@@ -46,10 +41,18 @@ Result bench_matmul(void) {
     Array b = array_random((size_t)EDGE * EDGE, -1, 1, &seed);
     Array c = array_poisoned((size_t)EDGE * EDGE);
 
-    TIME(result.ms, multiply_warp_tiles(square(a), square(b), square(c)));
+    our_multiply(a, b, c);
     result.passed = is_right("Our", check(a, b, c));
 #if HAS_CUBLAS
-    time_cublas(&result, a, b, c);
+    cublasHandle_t handle = NULL;
+    cublas_check(cublasCreate(&handle));
+    array_poison(c);
+    cublas_multiply(handle, a, b, c);
+    result.passed &= is_right("cuBLAS's", check(a, b, c));
+    RACE(result, our_multiply(a, b, c), cublas_multiply(handle, a, b, c));
+    cublas_check(cublasDestroy(handle));
+#else
+    TIME(result.ms, our_multiply(a, b, c));
 #endif
     array_free(a);
     array_free(b);

@@ -12,8 +12,13 @@ Result bench_distances(void) {
     Array query = array_random(DIM, -1, 1, &seed);
     Array distances = array_poisoned(ROWS);
 
-    TIME(result.ms, measure_warp_per_row((Rows){base.device, ROWS, DIM},
-                                         (Rows){query.device, 1, DIM}, distances.device));
+    // Reading half and writing half moves as many bytes as reading the whole.
+    Array copy = array_poisoned(base.count / 2);
+    RACE(result,
+         measure_warp_per_row((Rows){base.device, ROWS, DIM}, (Rows){query.device, 1, DIM},
+                              distances.device),
+         CUDA_CHECK(cudaMemcpyAsync(copy.device, base.device, copy.count * sizeof(float),
+                                    cudaMemcpyDeviceToDevice, 0)));
     array_download(distances);
     Verdict verdict = {0};
     for (size_t row = 0; row < ROWS; row++) {
@@ -25,11 +30,6 @@ Result bench_distances(void) {
     }
     result.passed = is_right("Our", verdict);
 
-    // Reading half and writing half moves as many bytes as reading the whole.
-    Array copy = array_poisoned(base.count / 2);
-    TIME(result.peer_ms,
-         CUDA_CHECK(cudaMemcpyAsync(copy.device, base.device, copy.count * sizeof(float),
-                                    cudaMemcpyDeviceToDevice, 0)));
     array_free(base);
     array_free(query);
     array_free(distances);
