@@ -62,5 +62,6 @@ subdir('lessons/05-reduction')
 subdir('lessons/06-matrix-multiply')
 subdir('lessons/07-distance-search')
 
+subdir('tools/warpsim')
 subdir('tools/bench')
 subdir('tests')

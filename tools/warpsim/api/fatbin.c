@@ -1,0 +1,52 @@
+// The "fat binary" that nvcc embeds: machine code for some GPUs, and perhaps PTX.
+// NVIDIA does not document the layout. This is what nvcc 12 and 13 write.
+#include "api/runtime.h"
+
+enum { WRAPPER_MAGIC = 0x466243b1, ENTRY_PTX = 1, COMPRESSED = 0x8000 | 0x2000, NEWEST_KNOWN = 90 };
+static const uint32_t HEADER_MAGIC = 0xba55ed50;
+
+typedef struct Wrapper {
+    uint32_t magic, version;
+    const uint8_t *data;
+} Wrapper;
+
+typedef struct Header {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t size;
+} Header;
+
+typedef struct Entry {
+    uint16_t kind, version;
+    uint32_t header_size;
+    uint64_t payload_size;
+    uint32_t other[3];
+    uint32_t target;
+    uint64_t name;
+    uint64_t flags;
+} Entry;
+
+// Of several, take the newest that is not too new to use only instructions that we have.
+static int merit(int target) {
+    return target <= NEWEST_KNOWN ? 1000 + target : 1000 - target;
+}
+
+Ptx fatbin_find_ptx(const void *wrapper_address) {
+    const Wrapper *wrapper = wrapper_address;
+    Ptx best = {0};
+    Header header = {0};
+    if (wrapper->magic == WRAPPER_MAGIC) {
+        memcpy(&header, wrapper->data, sizeof header);
+    }
+    for (uint64_t at = 0; header.magic == HEADER_MAGIC && at + sizeof(Entry) <= header.size;) {
+        const uint8_t *start = wrapper->data + header.header_size + at;
+        Entry entry;
+        memcpy(&entry, start, sizeof entry);
+        if (entry.kind == ENTRY_PTX && (best.text == NULL || merit((int)entry.target) > merit(best.target))) {
+            best = (Ptx){(const char *)start + entry.header_size, entry.payload_size, (int)entry.target,
+                         (entry.flags & COMPRESSED) != 0};
+        }
+        at += larger(entry.header_size + entry.payload_size, 1);
+    }
+    return best;
+}

@@ -1,0 +1,84 @@
+#include "base/base.h"
+
+#include <unistd.h>
+
+static void *require(void *memory) {
+    if (memory == NULL) {
+        fputs("warpsim: error: the host is out of memory; simulate a smaller size\n", stderr);
+        _exit(2);
+    }
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return require(calloc(count > 0 ? count : 1, size > 0 ? size : 1));
+}
+
+// The room is never stored: it is the count, rounded up to a power of two.
+void *list_grow(void *items, size_t count, size_t size) {
+    if ((count & (count - 1)) == 0) {
+        items = require(realloc(items, (count > 0 ? 2 * count : 1) * size));
+    }
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
+
+Phrase phrase(const char *format, ...) {
+    Phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+char *copy_text(const char *text, size_t length) {
+    return memcpy(allocate(length + 1, 1), text, length);
+}
+
+bool is_among(const char *word, size_t length, const char *words) {
+    while (*words != '\0') {
+        size_t other = strcspn(words, " ");
+        if (other == length && memcmp(word, words, length) == 0) {
+            return true;
+        }
+        words += other + (words[other] == ' ');
+    }
+    return false;
+}
+
+static struct NameEntry *find_entry(const Names *names, int scope, const char *name) {
+    uint64_t hash = 0xcbf29ce484222325U + (uint64_t)scope * 0x9e3779b9U; // FNV-1a.
+    for (const char *at = name; *at != '\0'; at++) {
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
+    }
+    for (hash ^= hash >> 32;; hash++) {
+        struct NameEntry *entry = &names->entries[hash & (names->room - 1)];
+        if (entry->name == NULL || (entry->scope == scope && strcmp(entry->name, name) == 0)) {
+            return entry;
+        }
+    }
+}
+
+void names_set(Names *names, int scope, const char *name, int value) {
+    if (2 * names->count >= names->room) {
+        Names bigger = {.room = names->room > 0 ? 2 * names->room : 64, .count = names->count};
+        bigger.entries = allocate(bigger.room, sizeof *bigger.entries);
+        for (size_t at = 0; at < names->room; at++) {
+            struct NameEntry entry = names->entries[at];
+            if (entry.name != NULL) {
+                *find_entry(&bigger, entry.scope, entry.name) = entry;
+            }
+        }
+        free(names->entries);
+        *names = bigger;
+    }
+    struct NameEntry *entry = find_entry(names, scope, name);
+    names->count += entry->name == NULL;
+    *entry = (struct NameEntry){name, scope, value};
+}
+
+int names_get(const Names *names, int scope, const char *name) {
+    const struct NameEntry *entry = names->room > 0 ? find_entry(names, scope, name) : NULL;
+    return entry != NULL && entry->name != NULL ? entry->value : -1;
+}

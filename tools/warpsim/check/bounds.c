@@ -1,0 +1,119 @@
+#include "check/bounds.h"
+
+#include <inttypes.h>
+
+enum { GPU_PAGE = 2 << 20, SHARED_SLACK = 1024, NULL_REACH = 1 << 30 };
+
+typedef struct Fault {
+    const Step *step;
+    const Region *region;
+    uint64_t address;
+    size_t bytes;
+    Site site;
+    Phrase subject; // "thread 3 of block 0 reads"
+} Fault;
+
+static void note_launch(const Fault *fault) {
+    const Launch *launch = step_launch(fault->step);
+    note(0, "in %s, with a grid of %u x %u x %u and blocks of %u x %u x %u",
+         describe_work(launch->work).text, launch->grid[0], launch->grid[1], launch->grid[2],
+         launch->block[0], launch->block[1], launch->block[2]);
+}
+
+static Phrase element_of(const Fault *fault) {
+    return describe_element(fault->region, fault->address, fault->step->in->type);
+}
+
+static void report_no_region(const Fault *fault) {
+    if (host_has_mapped(fault->address, 1)) {
+        finding(KIND_HOST_POINTER, fault->site, "%s host memory, which the GPU cannot reach",
+                fault->subject.text);
+        note_launch(fault);
+        cure("give the kernel a pointer from cudaMalloc, and fill it with cudaMemcpy; that goes "
+             "for pointers inside a struct too, and a __device__ array is used by its name");
+        return;
+    }
+    finding(KIND_OUT_OF_BOUNDS, fault->site,
+            fault->address < NULL_REACH ? "%s through a null pointer (address %#" PRIx64 ")"
+                                        : "%s address %#" PRIx64 ", which is in no allocation",
+            fault->subject.text, fault->address);
+    note_launch(fault);
+    cure("see that the pointer was set by a cudaMalloc that succeeded, and that the index is sane");
+}
+
+static const char *bounds_cure(const Fault *fault) {
+    const Region *region = fault->region;
+    if (region->kind == REGION_SHARED && region->name == NULL) {
+        return "an extern __shared__ array has as many bytes as the launch gives it: "
+               "kernel<<<blocks, threads, count * sizeof(float)>>>";
+    }
+    if (fault->address < region->base) {
+        return "the index is negative: guard the first threads, and see that no product of ints "
+               "passes 2^31 (work it out in size_t)";
+    }
+    if (region->kind == REGION_SHARED || region->kind == REGION_PRIVATE) {
+        return "make the array large enough for the block, and index it by threadIdx, not by the "
+               "thread's place in the whole grid";
+    }
+    return "guard the access with if (index < count); if there is a guard, check the index and "
+           "that the allocation's size is in bytes, count * sizeof(element)";
+}
+
+static void report_in_region(const Fault *fault) {
+    const Region *region = fault->region;
+    if (region->freed) {
+        first_time("stale %p", (void *)region); // Freeing it again would have the same cause.
+        finding(KIND_USE_AFTER_FREE, fault->site, "%s %s, which have been freed",
+                fault->subject.text, element_of(fault).text);
+        note(host_place_site(region->freed_at), "they were freed here");
+        note_launch(fault);
+        cure("free memory only after the last launch that uses it");
+    } else if (fault->address % fault->bytes != 0) {
+        finding(KIND_MISALIGNED, fault->site,
+                "%s %zu bytes at once from %s, and that address is not a multiple of %zu",
+                fault->subject.text, fault->bytes, element_of(fault).text, fault->bytes);
+        note_launch(fault);
+        cure("a pointer cast to a wider type such as float4 must be aligned to it: pad the rows, "
+             "or take the elements one by one");
+    } else {
+        bool straddles = fault->address - region->base < region->size;
+        finding(KIND_OUT_OF_BOUNDS, fault->site,
+                straddles ? "%s past the end, starting from %s" : "%s %s", fault->subject.text,
+                element_of(fault).text);
+        note_launch(fault);
+        cure("%s", bounds_cure(fault));
+    }
+}
+
+static cudaError_t gpu_error(const Fault *fault) {
+    const Region *region = fault->region;
+    if (region == NULL) {
+        return cudaErrorIllegalAddress;
+    }
+    if (fault->address % fault->bytes != 0) {
+        return cudaErrorMisalignedAddress;
+    }
+    // A GPU checks only whole pages, and a block's shared memory as a whole.
+    uint64_t slack = region->kind >= REGION_SHARED ? SHARED_SLACK : GPU_PAGE;
+    bool near = fault->address + SHARED_SLACK - region->base < region->size + slack + SHARED_SLACK;
+    return near ? cudaSuccess : cudaErrorIllegalAddress;
+}
+
+void report_bad_access(const Step *step, int lane, const Region *region, uint64_t address,
+                       size_t bytes) {
+    Launch *launch = step_launch(step);
+    Fault fault = {step, region, address, bytes, step_site(step), {""}};
+    launch->error = gpu_error(&fault);
+
+    // A missing guard shows on every array that the spare threads touch, and on every line.
+    bool is_new = first_time("fault at %d", fault.site);
+    is_new &= first_time("fault in %p on %" PRIx64, (void *)launch->kernel, region ? region->base : 0);
+    is_new &= first_time("fault by %u of %u", step->warp->first_thread + lane, step->warp->block->number);
+    if (!is_new) {
+        return;
+    }
+    Action action = step->in->action;
+    fault.subject = phrase("%s %s", step_thread(step, lane).text,
+                           action == DO_STORE ? "writes" : action == DO_ATOMIC ? "updates" : "reads");
+    (region == NULL ? report_no_region : report_in_region)(&fault);
+}

@@ -1,0 +1,220 @@
+#include "check/host_access.h"
+
+#include "api/runtime.h"
+#include "base/settings.h"
+#include "check/race.h"
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum { OPEN = PROT_READ | PROT_WRITE, MOST_STEPS = 20000 };
+
+static struct sigaction earlier_handlers[NSIG];
+
+static bool is_contested(const Region *region) {
+    return region->guard.last_work > host_knows.all_up_to;
+}
+
+static void protect(const Region *region, uint64_t offset, uint64_t bytes, int protection) {
+    mprotect(region->data + offset / PAGE * PAGE, round_up(bytes, PAGE), protection);
+}
+
+static void lower(Region *region) {
+    if (region->guard.raised) {
+        protect(region, 0, region->size, OPEN);
+    }
+    region->guard.raised = false;
+}
+
+void guard_expect(Region *region, uint32_t work) {
+    if (region != NULL) {
+        region->guard.last_work = work;
+        region->guard.stale = true;
+    }
+}
+
+void guard_lower_all(void) {
+    for (size_t at = 0; at < host_regions.count; at++) {
+        host_regions.at[at]->guard.stale |= host_regions.at[at]->guard.raised;
+        lower(host_regions.at[at]);
+    }
+}
+
+// Managed pages on the device can be read, but a write is noticed, and brings the page back.
+static void raise_guard(Region *region) {
+    lower(region);
+    region->guard.stale = false;
+    region->guard.raised = is_contested(region) || region->kind == REGION_MANAGED;
+    if (is_contested(region)) {
+        protect(region, 0, region->size, PROT_NONE);
+        return;
+    }
+    uint64_t pages = region->kind == REGION_MANAGED ? round_up(region->size, PAGE) / PAGE : 0;
+    for (uint64_t first = 0, end = 0; first < pages; first = end + 1) {
+        for (end = first; end < pages && region->page_on_device[end]; end++) {
+        }
+        if (end > first) {
+            protect(region, first * PAGE, (end - first) * PAGE, PROT_READ);
+        }
+    }
+}
+
+void guard_raise_all(void) {
+    for (size_t at = 0; at < host_regions.count; at++) {
+        // Registered memory shares its pages with other things, so it cannot be guarded.
+        if (host_regions.at[at]->guard.stale && host_regions.at[at]->kind != REGION_REGISTERED) {
+            raise_guard(host_regions.at[at]);
+        }
+    }
+}
+
+typedef struct Fault {
+    Region *region;
+    uint64_t address;
+    bool writes;
+    const void *instruction;
+} Fault;
+
+#ifdef __x86_64__
+enum { TRAP_FLAG = 0x100 };
+
+static Fault fault_from(const ucontext_t *context) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return (Fault){.writes = registers[REG_ERR] & 2, .instruction = (const void *)registers[REG_RIP]};
+}
+
+static bool set_single_step(ucontext_t *context, bool on) {
+    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
+    *flags = on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
+    return true;
+}
+#else
+// Elsewhere every fault is taken for a read, and only the first on each page is seen.
+static Fault fault_from(const ucontext_t *context) {
+    (void)context;
+    return (Fault){0};
+}
+
+static bool set_single_step(ucontext_t *context, bool on) {
+    (void)context;
+    (void)on;
+    return false;
+}
+#endif
+
+// Pages that are open for one instruction, which may touch several.
+static _Thread_local struct {
+    void *pages[8];
+    size_t count;
+} stepping;
+
+static _Noreturn void report_forbidden(Fault fault) {
+    const Region *region = fault.region;
+    Site site = host_place_site(host_place_here(fault.instruction));
+    const char *verb = fault.writes ? "writes" : "reads";
+    Phrase byte = describe_element(region, fault.address, (Type){0});
+    if (fault.address == region->base - sizeof(size_t)) { // Where free() looks for the size.
+        finding(KIND_BAD_FREE, site, "free() or delete is given %s", describe_region(region).text);
+        cure("memory from CUDA goes back with cudaFree, or if it is pinned with cudaFreeHost");
+    } else if (!region_is_hosts(region)) {
+        finding(KIND_DEVICE_POINTER, site, "host code %s %s, which is on the GPU", verb, byte.text);
+        cure("the host cannot follow a pointer from cudaMalloc: move the data with cudaMemcpy, or "
+             "allocate it with cudaMallocManaged");
+    } else if (region->freed) {
+        finding(KIND_USE_AFTER_FREE, site, "host code %s %s, which have been freed", verb, byte.text);
+        note(host_place_site(region->freed_at), "they were freed here");
+        cure("free memory only after its last use");
+    } else {
+        finding(KIND_OUT_OF_BOUNDS, site, "host code %s %s", verb, byte.text);
+        cure("check the index, and that the allocation's size is in bytes");
+    }
+    end_run(STATUS_FINDING); // With a GPU, the program crashes here.
+}
+
+static void report_too_early(Fault fault, Conflict other) {
+    HostPlace place = host_place_here(fault.instruction);
+    bool is_new = first_time("early at %d", host_place_site(place));
+    is_new &= first_time("early for %d", order_record(other.work)->place);
+    if (is_new) {
+        finding(KIND_MISSING_SYNC, host_place_site(place),
+                "host code %s %s without waiting for the GPU, which may not yet have %s it",
+                fault.writes ? "writes" : "reads",
+                describe_element(fault.region, fault.address, (Type){0}).text,
+                other.writes ? "written" : "read");
+        note_conflict(other);
+        cure("a launch or an asynchronous copy returns before it is done: call "
+             "cudaDeviceSynchronize(), or cudaStreamSynchronize for its stream, first");
+    }
+}
+
+// The host has touched a guarded page. Find out whether that is a mistake, and let it go on.
+static void admit(Fault fault, ucontext_t *context) {
+    static int steps_left = MOST_STEPS;
+    Region *region = fault.region;
+    uint64_t offset = fault.address - region->base;
+    if (is_contested(region)) {
+        queue_run_all(); // Only running a kernel shows what it touches.
+        guard_raise_all();
+        Span byte = {.writes = fault.writes, .offset = offset, .width = 1, .rows = 1};
+        Conflict conflict = history_conflict(region, byte, &host_knows, false);
+        if (conflict.work != 0) {
+            report_too_early(fault, conflict);
+            lower(region);
+            return;
+        }
+        // Something else on this page may still be a mistake: then watch each instruction.
+        Span page = {.writes = fault.writes, .offset = offset / PAGE * PAGE, .rows = 1};
+        page.width = smaller(PAGE, region->size - page.offset);
+        if (history_conflict(region, page, &host_knows, false).work != 0 && steps_left > 0 &&
+            stepping.count < COUNT_OF(stepping.pages) && set_single_step(context, true)) {
+            stepping.pages[stepping.count++] = region->data + page.offset;
+            steps_left--;
+        }
+    }
+    bool writes = fault.writes || fault.instruction == NULL;
+    if (writes && region->kind == REGION_MANAGED) {
+        region->page_on_device[offset / PAGE] = false;
+    }
+    protect(region, offset, 1, writes ? OPEN : PROT_READ);
+}
+
+// Not ours: leave the report, and let whatever would have happened happen.
+static void pass_on(int number, siginfo_t *info) {
+    report_write();
+    sigaction(number, &earlier_handlers[number], NULL);
+    if (info->si_code <= 0 || number == SIGTRAP) { // A fault comes again by itself.
+        raise(number);
+    }
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    runtime_lock();
+    Fault fault = fault_from(context);
+    fault.address = (uint64_t)info->si_addr;
+    fault.region = number == SIGSEGV && info->si_code > 0 ? region_near(fault.address) : NULL;
+    if (number == SIGTRAP && stepping.count > 0) {
+        set_single_step(context, false);
+        while (stepping.count > 0) {
+            mprotect(stepping.pages[--stepping.count], PAGE, PROT_NONE);
+        }
+    } else if (fault.region == NULL || fault.region->kind == REGION_REGISTERED) {
+        pass_on(number, info);
+    } else if (region_is_hosts(fault.region) && !fault.region->freed &&
+               fault.address - fault.region->base < round_up(fault.region->size, PAGE)) {
+        admit(fault, context);
+    } else {
+        report_forbidden(fault);
+    }
+    runtime_unlock();
+}
+
+void host_access_start(void) {
+    static const int SIGNALS[] = {SIGSEGV, SIGTRAP, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER};
+    for (size_t at = 0; at < COUNT_OF(SIGNALS); at++) {
+        sigaction(SIGNALS[at], &action, &earlier_handlers[SIGNALS[at]]);
+    }
+}

@@ -1,0 +1,36 @@
+// The kernel of the operating system does not fault on a guarded page: it fails the call. So the
+// usual ways to read and write files touch their buffers first, as the program's own code would.
+#undef _FORTIFY_SOURCE
+#include "api/runtime.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+static void touch(const void *buffer, size_t bytes, bool writes) {
+    uint64_t start = (uint64_t)buffer;
+    for (uint64_t at = start; region_may_be_at(at) && at - start < bytes; at = round_up(at + 1, PAGE)) {
+        if (writes) {
+            __atomic_fetch_or((volatile uint8_t *)at, 0, __ATOMIC_RELAXED);
+        } else {
+            (void)*(const volatile uint8_t *)at;
+        }
+    }
+}
+
+#define TOUCHING(type, name, parameters, arguments, bytes, writes)                                 \
+    EXPORTED type name parameters;                                                                 \
+    type name parameters {                                                                         \
+        static type(*real) parameters;                                                             \
+        if (real == NULL) {                                                                        \
+            *(void **)&real = dlsym(RTLD_NEXT, #name);                                             \
+        }                                                                                          \
+        touch(buffer, bytes, writes);                                                              \
+        return real arguments;                                                                     \
+    }
+
+TOUCHING(ssize_t, read, (int file, void *buffer, size_t count), (file, buffer, count), count, true)
+TOUCHING(ssize_t, write, (int file, const void *buffer, size_t count), (file, buffer, count), count, false)
+TOUCHING(ssize_t, pread, (int file, void *buffer, size_t count, off_t offset), (file, buffer, count, offset), count, true)
+TOUCHING(ssize_t, pwrite, (int file, const void *buffer, size_t count, off_t offset), (file, buffer, count, offset), count, false)
+TOUCHING(size_t, fread, (void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file), (size * count), true)
+TOUCHING(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file), (size * count), false)

@@ -1,0 +1,46 @@
+// What is sure to come before what, among the kernels and copies that the host has queued.
+// Each is a piece of "work", numbered from 1 in the order of queueing.
+#pragma once
+
+#include "report/host_place.h"
+
+// Streams beyond this many share slots, which can hide a race but never invents one.
+enum { CLOCK_SLOTS = 64 };
+
+// A vector clock: for each stream, the latest of its work that is known to be done.
+typedef struct Clock {
+    uint32_t latest[CLOCK_SLOTS];
+    uint32_t all_up_to; // All work with this number or a lower one is done.
+} Clock;
+
+typedef struct WorkRecord {
+    const char *what; // A kernel's name, or "copy" and the like.
+    bool is_kernel;
+    HostPlace place;
+    int stream;
+    uint32_t first_block; // Blocks are numbered from 1 through the whole run.
+    uint32_t grid[3], block[3];
+} WorkRecord;
+
+extern Clock host_knows; // What the host has waited for.
+
+// Records new work, and moves its stream's clock on to include it.
+uint32_t order_new_work(Clock *stream_clock, WorkRecord record);
+const WorkRecord *order_record(uint32_t work);
+uint32_t order_latest_kernel(void);
+
+// Work is carried out in the order of its numbers. This marks the start of each.
+void order_begin(uint32_t work);
+uint32_t order_new_block(void);
+uint32_t order_work_of_block(uint32_t block);
+
+// Every block with a lower number than this is done.
+uint32_t order_first_unfinished_block(const Clock *clock);
+
+bool clock_covers(const Clock *clock, uint32_t work);
+void clock_join(Clock *clock, const Clock *other);
+
+// "the kernel add, launched at main.c:30"
+Phrase describe_work(uint32_t work);
+// "thread 5 of block (2, 1)"
+Phrase describe_thread(uint32_t block, uint32_t thread);

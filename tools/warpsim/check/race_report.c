@@ -1,0 +1,85 @@
+// A race, in words.
+#include "check/race.h"
+
+#include "machine/machine.h"
+
+#include <inttypes.h>
+
+static const char *const STREAM_CURE =
+    "work in different streams is not ordered: use one stream, or make the later wait for the "
+    "earlier with cudaEventRecord and cudaStreamWaitEvent";
+
+static const char *verb_for(TouchKind kind) {
+    return kind == TOUCH_ATOMIC || kind == TOUCH_SWAP ? "atomically updates"
+           : kind > TOUCH_SWAP                        ? "writes"
+                                                      : "reads";
+}
+
+void note_conflict(Conflict other) {
+    if (other.touch.block == 0) {
+        note(0, "%s %s it", describe_work(other.work).text, other.writes ? "writes" : "reads");
+        return;
+    }
+    note(other.touch.site, "%s %s it here, in %s",
+         describe_thread(other.touch.block, other.touch.thread).text, verb_for(other.touch.kind),
+         describe_work(other.work).text);
+}
+
+static const char *cure_for(const Step *step, TouchKind kind, Touch other) {
+    bool same_line = (Site)other.site == step_site(step);
+    if (other.block != step->warp->block->number) {
+        return same_line ? "give each thread its own element, or combine their values with an "
+                           "atomic such as atomicAdd"
+                         : "blocks run in no order, and __syncthreads() does not reach across them: "
+                           "put the second part in a second launch, or use atomics";
+    }
+    if (HAS(step->in, volatile) && other.thread / WARP == step->warp->first_thread / WARP) {
+        return "the lanes of a warp need not keep in step, and volatile does not make them: put "
+               "__syncwarp() between the reads and the writes";
+    }
+    if (same_line && kind >= TOUCH_ATOMIC) {
+        return "if the threads add to one element, use an atomic such as atomicAdd; if one reads "
+               "what another overwrites, put __syncthreads() between; or else check the index";
+    }
+    return "put __syncthreads() between the two, or __syncwarp() if only one warp takes part; a "
+           "loop needs one after the reads too, before the next round's writes";
+}
+
+void report_race(const Step *step, int lane, const Region *region, uint64_t offset, TouchKind kind,
+                 Conflict other) {
+    const Launch *launch = step_launch(step);
+    Site site = step_site(step);
+    // One missing barrier shows on several arrays and lines. A race that shares any of those with
+    // an earlier one is taken to have the same cause.
+    const void *kernel = launch->kernel;
+    bool is_new = first_time("race in %p on %" PRIx64, kernel, region->base);
+    is_new &= first_time("race at %d", site);
+    is_new &= other.touch.site == 0 || (Site)other.touch.site == site ||
+              first_time("race at %d", other.touch.site);
+    first_time("unset in %p on %" PRIx64, kernel, region->base); // Read too early, in fact.
+    if (!is_new) {
+        return;
+    }
+    bool across_streams = other.work != launch->work;
+    Phrase element = describe_element(region, region->base + offset, step->in->type);
+    Phrase rival = across_streams ? phrase("work in another stream")
+                                  : describe_thread(other.touch.block, other.touch.thread);
+    finding(KIND_RACE, site, "%s %s %s, which %s %s, and nothing says which comes first",
+            step_thread(step, lane).text, verb_for(kind), element.text, rival.text,
+            other.touch.block != 0 ? verb_for(other.touch.kind) : other.writes ? "writes" : "reads");
+    note_conflict(other);
+    cure("%s", across_streams ? STREAM_CURE : cure_for(step, kind, other.touch));
+}
+
+void report_span_race(const Region *region, Span span, Conflict other) {
+    const WorkRecord *record = order_record(span.work);
+    if (first_time("race of place %d", record->place) && first_time("span race on %p", (void *)region)) {
+        finding(KIND_RACE, host_place_site(record->place),
+                "this %s %s byte %" PRIu64 " of %s, which work in another stream %s, and nothing "
+                "says which comes first",
+                record->what, span.writes ? "writes" : "reads", other.offset,
+                describe_region(region).text, other.writes ? "writes" : "reads");
+        note_conflict(other);
+        cure("%s", STREAM_CURE);
+    }
+}

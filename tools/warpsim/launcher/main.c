@@ -1,0 +1,186 @@
+// warpsim PROGRAM: runs a CUDA program with the simulator loaded in place of cudart.
+#include "base/settings.h"
+#include "launcher/program.h"
+#include "report/report.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char USAGE[] =
+    "Usage: warpsim [options] PROGRAM [its arguments]\n"
+    "Runs a CUDA program on the CPU, and explains its mistakes by source line.\n"
+    "Build the program with: nvcc -cudart shared -no-compress -lineinfo -g\n\n"
+    "  --report FILE   write the findings and the counts there, as JSON\n"
+    "  --budget N      stop when no block has ended in N warp instructions (default %d)\n"
+    "  --memory MB     the simulated GPU's memory (default %d)\n\n"
+    "Exit status: 1 after a finding, 2 if it cannot be run, and otherwise the program's own.\n";
+
+PRINTF_LIKE(1) static _Noreturn void refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("warpsim: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(STATUS_CANNOT_RUN);
+}
+
+static void require_number(const char *variable, const char *flag, unsigned long long most) {
+    const char *text = getenv(variable);
+    if (text != NULL && (text[strspn(text, "0123456789")] != '\0' || setting(variable, 0) - 1 >= most)) {
+        refuse("%s takes a whole number from 1 to %llu, not '%s'", flag, most, text);
+    }
+}
+
+// The program may change its folder, so the path is made absolute. An empty report is written at
+// once, which stands if the program never calls CUDA.
+static void start_report(const char *path) {
+    char folder[PATH_MAX] = "";
+    char absolute[2 * PATH_MAX];
+    struct stat status;
+    if (realpath(path, absolute) == NULL) {
+        bool relative = *path != '/' && getcwd(folder, sizeof folder) != NULL;
+        snprintf(absolute, sizeof absolute, "%s%s%s", folder, relative ? "/" : "", path);
+    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        refuse("--report %s is not an ordinary file; name one", path);
+    }
+    setenv(REPORT_VARIABLE, absolute, true);
+    if (!report_write()) {
+        refuse("cannot write %s: %s; choose another place", path, strerror(errno));
+    }
+}
+
+static const char *parse_options(int argc, char **argv) {
+    static const struct option OPTIONS[] = {
+        {"report", required_argument, NULL, 'r'}, {"budget", required_argument, NULL, 'b'},
+        {"memory", required_argument, NULL, 'm'}, {"help", no_argument, NULL, 'h'}, {0},
+    };
+    const char *report = getenv(REPORT_VARIABLE);
+    opterr = 0;
+    for (int option = 0; (option = getopt_long(argc, argv, "+h", OPTIONS, NULL)) != -1;) {
+        if (option == 'h') {
+            printf(USAGE, DEFAULT_BUDGET, DEFAULT_MEMORY_MB);
+            exit(0);
+        } else if (option == 'r') {
+            report = optarg;
+        } else if (option == '?') {
+            refuse("'%s' is not an option, or lacks its value; see warpsim --help", argv[optind - 1]);
+        } else {
+            setenv(option == 'b' ? BUDGET_VARIABLE : MEMORY_VARIABLE, optarg, true);
+        }
+    }
+    if (optind == argc) {
+        refuse("no program was named; see warpsim --help");
+    }
+    require_number(BUDGET_VARIABLE, "--budget", INT64_MAX);
+    require_number(MEMORY_VARIABLE, "--memory", MOST_MEMORY_MB);
+    return report;
+}
+
+// As a shell would, but a program in this folder needs no "./".
+static const char *find_program(const char *name) {
+    static char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s", name);
+    const char *folders = strchr(name, '/') == NULL ? getenv("PATH") : NULL;
+    while (access(path, F_OK) != 0 && folders != NULL) {
+        snprintf(path, sizeof path, "%.*s/%s", (int)strcspn(folders, ":"), folders, name);
+        folders = strchr(folders, ':') != NULL ? strchr(folders, ':') + 1 : NULL;
+    }
+    if (access(path, X_OK) != 0) {
+        refuse("cannot run %s: %s; name a program that nvcc has built", name, strerror(errno));
+    }
+    return path;
+}
+
+// LD_PRELOAD cannot hold a path with a space in it, so files are named by this process's handles.
+static Phrase name_by_handle(int handle) {
+    return phrase("/proc/%d/fd/%d", (int)getpid(), handle);
+}
+
+static Phrase open_library(int cuda_major) {
+    char own[PATH_MAX] = "";
+    const char *folder = realpath("/proc/self/exe", own) != NULL ? dirname(own) : ".";
+    const char *const places[] = {".", "../" PRIVATE_LIBDIR}; // As built, and as installed.
+    for (size_t place = 0; place < COUNT_OF(places); place++) {
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s/libwarpsim%d.so", folder, places[place], cuda_major);
+        int handle = open(path, O_RDONLY | O_CLOEXEC);
+        if (handle >= 0) {
+            return name_by_handle(handle);
+        }
+    }
+    refuse("libwarpsim%d.so is not beside %s; install warpsim again", cuda_major, folder);
+}
+
+static void prepend_variable(const char *name, const char *value) {
+    const char *old = getenv(name);
+    char *joined = NULL;
+    if (asprintf(&joined, "%s%s%s", value, old != NULL ? ":" : "", old != NULL ? old : "") >= 0) {
+        setenv(name, joined, true);
+        free(joined);
+    }
+}
+
+// Each library bears the name of one version of cudart, so the real one is never loaded.
+static void arrange_preload(void) {
+    prepend_variable("LD_PRELOAD", open_library(12).text);
+    prepend_variable("LD_PRELOAD", open_library(13).text);
+    prepend_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+#ifdef __SANITIZE_ADDRESS__ // If the simulator itself is built with it, it must come first.
+    Dl_info sanitizer;
+    if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &sanitizer)) {
+        prepend_variable("LD_PRELOAD", sanitizer.dli_fname);
+    }
+#endif
+}
+
+static int run(const char *path, char **arguments, int verdicts) {
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); // If we are killed, it must not run on.
+        execv(path, arguments);
+        refuse("cannot run %s: %s; name a program that nvcc has built", path, strerror(errno));
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
+        refuse("cannot start %s: %s", path, strerror(errno));
+    }
+    char worst = STATUS_CLEAN;
+    for (char verdict = 0; read(verdicts, &verdict, 1) == 1;) {
+        worst = (char)larger(worst, verdict);
+    }
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE) {
+        fprintf(stderr, "warpsim: the program's host code ended with: %s\n", strsignal(WTERMSIG(status)));
+    }
+    return worst != STATUS_CLEAN ? worst : WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FINDING;
+}
+
+int main(int argc, char **argv) {
+    const char *report = parse_options(argc, argv);
+    const char *path = find_program(argv[optind]);
+    if (report != NULL) {
+        start_report(report);
+    }
+    Phrase obstacle = program_obstacle(path);
+    if (obstacle.text[0] != '\0') {
+        refuse("cannot run %s: %s", path, obstacle.text);
+    }
+    int verdicts = memfd_create("verdicts", MFD_CLOEXEC);
+    if (verdicts < 0) {
+        refuse("cannot make a file in memory: %s", strerror(errno));
+    }
+    setenv(VERDICT_VARIABLE, name_by_handle(verdicts).text, true);
+    arrange_preload();
+    return run(path, argv + optind, verdicts);
+}

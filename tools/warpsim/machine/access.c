@@ -1,0 +1,286 @@
+// Loads, stores and atomics: finding the memory, checking the access, and counting it.
+#include "check/bounds.h"
+#include "check/race.h"
+#include "check/unset.h"
+#include "isa/isa.h"
+
+// The lanes of one instruction that reach the same region.
+typedef struct Group {
+    Region *region;
+    Mask lanes;
+    Lanes offsets;
+    Region private_view; // What `region` points to, for a thread's own memory.
+} Group;
+
+static Region *shared_region(const Block *block, uint64_t address) {
+    Region *nearest = block->shared;
+    for (size_t at = 0; at <= block->launch->kernel->shared_variables.count; at++) {
+        Region *region = &block->shared[at];
+        if (llabs((long long)(address - region->base)) < llabs((long long)(address - nearest->base))) {
+            nearest = region;
+        }
+    }
+    return nearest;
+}
+
+static Region *private_region(const Step *step, uint64_t address, Region *view) {
+    *view = (Region){.kind = REGION_PRIVATE};
+    if (address < LOCAL_WINDOW) {
+        view->base = ARGUMENT_WINDOW;
+        view->size = step_launch(step)->kernel->function->parameter_bytes;
+        view->data = step_launch(step)->arguments;
+        return view;
+    }
+    const Frame *frame = step->frame;
+    while (frame->caller != NULL && (uint64_t)frame->depth > (address - LOCAL_WINDOW) >> FRAME_BITS) {
+        frame = frame->caller;
+    }
+    view->base = LOCAL_WINDOW + ((uint64_t)frame->depth << FRAME_BITS);
+    bool in_arrays = address - view->base >= FRAME_ARRAYS / 2;
+    uint64_t start = in_arrays ? frame->function->call_bytes : 0;
+    view->base += in_arrays ? FRAME_ARRAYS : 0;
+    view->size = in_arrays ? frame->function->local_bytes : frame->function->call_bytes;
+    view->data = frame->memory + start;
+    view->state = frame->memory_state + start;
+    view->lane_stride = frame_bytes(frame);
+    return view;
+}
+
+static Region *region_for(const Step *step, uint64_t address, Region *view) {
+    if (address >> 32 == SHARED_WINDOW >> 32) {
+        return shared_region(step->warp->block, address);
+    }
+    if (address >= ARGUMENT_WINDOW && address < LOCAL_WINDOW_END) {
+        return private_region(step, address, view);
+    }
+    return region_near(address);
+}
+
+typedef struct Access {
+    const Step *step;
+    size_t bytes; // For each lane.
+    Lanes addresses;
+    Mask left, global, shared;
+} Access;
+
+static void access_begin(Access *access, const Step *step, int values) {
+    const Instruction *in = step->in;
+    const uint64_t *bases = step_source(step, 0);
+    uint64_t kept = in->space == SPACE_SHARED ? UINT32_MAX : UINT64_MAX;
+    uint64_t window = in->space == SPACE_SHARED ? SHARED_WINDOW : 0;
+    for (int lane = 0; lane < WARP; lane++) {
+        access->addresses[lane] = window + ((bases[lane] + in->offset) & kept);
+    }
+    access->step = step;
+    access->bytes = values * type_bytes(in->type);
+    access->left = step->lanes;
+    access->global = access->shared = 0;
+    unset_require(step, in->sources[0]);
+}
+
+// Finds the next group. Lanes whose access is not allowed are reported, and left out of all groups.
+static bool access_next(Access *access, Group *group) {
+    while (access->left != 0 && !step_launch(access->step)->error) {
+        int first = first_lane(access->left);
+        Region *region = region_for(access->step, access->addresses[first], &group->private_view);
+        Mask fitting = 0;
+        if (region != NULL && !region->freed && region->size >= access->bytes) {
+            uint64_t last = region->size - access->bytes;
+            for (int lane = 0; lane < WARP; lane++) {
+                group->offsets[lane] = access->addresses[lane] - region->base;
+                bool aligned = (access->addresses[lane] & (access->bytes - 1)) == 0;
+                fitting |= (Mask)(group->offsets[lane] <= last && aligned) << lane;
+            }
+        }
+        if ((fitting & LANE_BIT(first)) == 0) {
+            report_bad_access(access->step, first, region, access->addresses[first], access->bytes);
+            access->left &= ~LANE_BIT(first);
+            continue;
+        }
+        group->region = region;
+        group->lanes = fitting & access->left;
+        access->left &= ~fitting;
+        if (region->kind == REGION_SHARED) {
+            access->shared |= group->lanes;
+        } else if (region->kind != REGION_PRIVATE && region->kind != REGION_CONSTANT) {
+            access->global |= group->lanes;
+        }
+        EACH_LANE(lane, region->kind == REGION_MANAGED ? group->lanes : 0) {
+            step_counts(access->step)->of[COUNT_managed_pages_modelled] +=
+                managed_touch(region, group->offsets[lane]);
+        }
+        return true;
+    }
+    return false;
+}
+
+static void access_count(const Access *access, bool store) {
+    uint64_t *counts = step_counts(access->step)->of;
+    if (access->global != 0) {
+        counts[store ? COUNT_global_store_requests : COUNT_global_load_requests]++;
+        counts[store ? COUNT_global_store_sectors : COUNT_global_load_sectors] +=
+            count_sectors(access->addresses, access->global);
+    }
+    if (access->shared != 0) {
+        counts[store ? COUNT_shared_store_requests : COUNT_shared_load_requests]++;
+        counts[store ? COUNT_shared_store_conflicts : COUNT_shared_load_conflicts] +=
+            count_conflicts(access->addresses, access->shared, access->bytes, !store);
+    }
+}
+
+static inline uint64_t lane_offset(const Group *group, int lane) {
+    return group->offsets[lane] + lane * group->region->lane_stride;
+}
+
+static inline uint64_t read_value(const uint8_t *from, size_t size) {
+    uint64_t value = 0;
+    memcpy(&value, from, size);
+    return value;
+}
+
+// Returns the lanes whose value was never set. Part of a value is enough: the rest may be padding.
+static inline Mask load_sized(const Group *group, uint64_t *values, size_t skip, size_t size) {
+    const uint8_t *data = group->region->data + skip;
+    const uint8_t *state = group->region->state;
+    Mask unset = 0;
+    EACH_LANE(lane, group->lanes) {
+        uint64_t offset = lane_offset(group, lane);
+        values[lane] = read_value(data + offset, size);
+        unset |= (Mask)(state != NULL && read_value(state + skip + offset, size) == 0) << lane;
+    }
+    EACH_LANE(lane, group->region->kind == REGION_MANAGED && size >= 4 ? group->lanes : 0) {
+        uint64_t filler = low_bits(MANAGED_FILLER * 0x100000001U, 8 * size);
+        unset |= (Mask)(values[lane] == filler) << lane;
+    }
+    return unset;
+}
+
+// The compiler makes a fast loop of each size that it is told.
+static Mask load_values(const Group *group, uint64_t *values, size_t skip, size_t size) {
+    return size == 4   ? load_sized(group, values, skip, 4)
+           : size == 8 ? load_sized(group, values, skip, 8)
+                       : load_sized(group, values, skip, size);
+}
+
+static bool is_ordered(const Instruction *in) {
+    return HAS(in, relaxed) || HAS(in, acquire) || HAS(in, release);
+}
+
+void run_load(const Step *step) {
+    const Instruction *in = step->in;
+    size_t size = type_bytes(in->type);
+    Access access;
+    access_begin(&access, step, in->result_count);
+    unset_clear_results(step);
+
+    Lanes values[MOST_RESULTS];
+    memset(values, 0, in->result_count * sizeof(Lanes)); // What a lane that is refused gets.
+    for (Group group; access_next(&access, &group);) {
+        race_check(step, group.region, group.lanes, group.offsets, access.bytes,
+                   is_ordered(in) ? TOUCH_ATOMIC_READ : in->is_tested ? TOUCH_POLL : TOUCH_READ, 0);
+        for (int result = 0; result < in->result_count; result++) {
+            Mask unset = load_values(&group, values[result], result * size, size);
+            if (unset != 0) {
+                unset_loaded(step, result, unset, group.region, access.addresses);
+            }
+        }
+    }
+    for (int result = 0; result < in->result_count; result++) {
+        for (int lane = 0; lane < WARP && in->type.kind == 's'; lane++) {
+            values[result][lane] = extend(in->type, values[result][lane]);
+        }
+        step_write(step, result, values[result]);
+    }
+    if (is_ordered(in) || HAS(in, volatile)) {
+        order_observe(step);
+    }
+    access_count(&access, false);
+}
+
+// Returns whether that changed anything.
+static bool store_value(Region *region, uint64_t offset, uint64_t value, size_t size, bool is_set) {
+    if (!is_set && region->kind == REGION_MANAGED) {
+        value = MANAGED_FILLER * 0x100000001U;
+    }
+    bool changed = memcmp(region->data + offset, &value, size) != 0;
+    memcpy(region->data + offset, &value, size);
+    if (region->state != NULL) {
+        memset(region->state + offset, is_set ? BYTE_SET : BYTE_UNSET, size);
+    }
+    return changed;
+}
+
+void run_store(const Step *step) {
+    const Instruction *in = step->in;
+    size_t size = type_bytes(in->type);
+    Access access;
+    access_begin(&access, step, in->source_count - 1);
+    if (HAS(in, release)) {
+        order_fence(step);
+    }
+    for (Group group; access_next(&access, &group);) {
+        Mask changed = 0;
+        for (int source = 1; source < in->source_count; source++) {
+            const uint64_t *values = step_source(step, source);
+            Mask unset = unset_stored(step, in->sources[source]);
+            EACH_LANE(lane, group.lanes) {
+                uint64_t offset = lane_offset(&group, lane) + (source - 1) * size;
+                changed |= (Mask)store_value(group.region, offset, values[lane], size,
+                                             !(unset & LANE_BIT(lane))) << lane;
+            }
+        }
+        race_check(step, group.region, group.lanes, group.offsets, access.bytes,
+                   is_ordered(in) ? TOUCH_ATOMIC : HAS(in, volatile) ? TOUCH_VOLATILE_WRITE : TOUCH_WRITE,
+                   ~changed);
+    }
+    if (is_ordered(in) || HAS(in, volatile)) {
+        order_publish(step);
+    }
+    access_count(&access, true);
+}
+
+void run_atomic(const Step *step) {
+    const Instruction *in = step->in;
+    Access access;
+    access_begin(&access, step, 1);
+    unset_require(step, in->sources[1]);
+    unset_require(step, in->sources[2]);
+    unset_clear_results(step);
+    if (HAS(in, release) || HAS(in, acq_rel)) {
+        order_fence(step);
+    }
+    Lanes olds = {0};
+    for (Group group; access_next(&access, &group);) {
+        Region *region = group.region;
+        race_check(step, region, group.lanes, group.offsets, access.bytes,
+                   HAS(in, cas) ? TOUCH_SWAP : TOUCH_ATOMIC, 0);
+        Mask unset = load_values(&group, olds, 0, access.bytes);
+        if (unset != 0 && !HAS(in, exch)) {
+            unset_updated(step, first_lane(unset), region, access.addresses[first_lane(unset)]);
+        }
+        EACH_LANE(lane, group.lanes) {
+            uint64_t offset = lane_offset(&group, lane);
+            olds[lane] = read_value(region->data + offset, access.bytes);
+            uint64_t value = atomic_result(in, region->kind == REGION_SHARED, olds[lane],
+                                           step_source(step, 1)[lane], step_source(step, 2)[lane]);
+            store_value(region, offset, value, access.bytes, true);
+        }
+    }
+    order_publish(step);
+    if (in->result_count > 0) {
+        step_write(step, 0, olds);
+        order_observe(step);
+    }
+    step_counts(step)->of[COUNT_atomics] += lane_count(step->lanes);
+}
+
+bool read_for_lane(const Step *step, int lane, uint64_t address, void *bytes, size_t count) {
+    Region view;
+    Region *region = region_for(step, address, &view);
+    if (region == NULL || region->freed || !region_holds(region, address, count)) {
+        report_bad_access(step, lane, region, address, count);
+        return false;
+    }
+    memcpy(bytes, region->data + (address - region->base) + lane * region->lane_stride, count);
+    return true;
+}

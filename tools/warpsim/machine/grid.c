@@ -1,0 +1,136 @@
+// Runs a launch's blocks: one at a time and in order, unless one seems to be waiting for another.
+// Races do not depend on this order to be found; see check/race.c.
+#include "base/settings.h"
+#include "check/race.h"
+#include "machine/machine.h"
+
+enum { MOST_RESIDENT = 1024 };
+
+static Region shared_region(uint64_t base, uint64_t size, const char *name) {
+    return (Region){.kind = REGION_SHARED, .base = SHARED_WINDOW + base, .size = size, .name = name,
+                    .data = allocate(size, 1), .state = allocate(size, 1)};
+}
+
+static uint32_t thread_count(const Launch *launch) {
+    return launch->block[0] * launch->block[1] * launch->block[2];
+}
+
+static Block *block_new(Launch *launch) {
+    const Kernel *kernel = launch->kernel;
+    Block *block = allocate(1, sizeof(Block));
+    block->launch = launch;
+    block->warp_count = (int)(round_up(thread_count(launch), WARP) / WARP);
+    block->warps = allocate(block->warp_count, sizeof(Warp));
+    for (int at = 0; at < block->warp_count; at++) {
+        block->warps[at].kernel_frame = frame_new(kernel->function);
+    }
+    size_t count = kernel->shared_variables.count;
+    block->shared = allocate(count + 1, sizeof(Region));
+    for (size_t at = 0; at < count; at++) {
+        const Symbol *symbol = &kernel->function->module->symbols.at[kernel->shared_variables.at[at]];
+        block->shared[at] = shared_region(symbol->address, symbol->size, symbol->readable_name);
+    }
+    block->shared[count] = shared_region(shared_slot_address(DYNAMIC_SHARED_SLOT),
+                                         launch->dynamic_shared_bytes, NULL);
+    return block;
+}
+
+static void block_free(Block *block) {
+    for (int at = 0; at < block->warp_count; at++) {
+        Warp *warp = &block->warps[at];
+        for (int path = 0; path < warp->path_count; path++) { // Only after an error are any left.
+            if (warp->paths[path].lanes != 0) {
+                frame_leave(warp->paths[path].frame, warp->paths[path].lanes);
+            }
+        }
+        frame_free(warp->kernel_frame);
+        free(warp->order.pairs);
+    }
+    for (size_t at = 0; at <= block->launch->kernel->shared_variables.count; at++) {
+        history_free(&block->shared[at]);
+        free(block->shared[at].data);
+        free(block->shared[at].state);
+    }
+    free(block->shared);
+    free(block->warps);
+    free(block);
+}
+
+// A Block is used again and again, for one block of the grid after another.
+static void block_start(Block *block, uint64_t index) {
+    Launch *launch = block->launch;
+    block->number = order_new_block();
+    for (int axis = 0; axis < 3; axis++) {
+        block->index[axis] = (uint32_t)(index % launch->grid[axis]);
+        index /= launch->grid[axis];
+    }
+    block->order = (BlockOrder){0};
+    memset(block->arrived, 0, sizeof block->arrived);
+    for (size_t at = 0; at <= launch->kernel->shared_variables.count; at++) {
+        memset(block->shared[at].state, BYTE_UNSET, block->shared[at].size);
+    }
+    for (int at = 0; at < block->warp_count; at++) {
+        Warp *warp = &block->warps[at];
+        warp->block = block;
+        warp->first_thread = at * WARP;
+        warp->alive = ALL_LANES >> (WARP - smaller(thread_count(launch) - warp->first_thread, WARP));
+        warp->path_count = 0;
+        free(warp->order.pairs);
+        warp->order = (WarpOrder){0};
+        frame_enter(warp->kernel_frame, warp, warp->alive);
+        path_add(warp, warp->alive, warp->kernel_frame, 0);
+    }
+    launch->kernel->tally->whole.of[COUNT_blocks]++;
+}
+
+// Gives each warp a turn. False once the block has ended.
+static bool block_run(Block *block) {
+    bool moved = false;
+    bool alive = false;
+    block->spinning = false;
+    for (int at = 0; at < block->warp_count && !block->launch->error; at++) {
+        moved |= warp_run(&block->warps[at]);
+        alive |= block->warps[at].alive != 0;
+    }
+    if (alive && !block->launch->error && !release_barriers(block) && !moved) {
+        report_deadlock(block);
+    }
+    return alive;
+}
+
+void launch_run(Launch *launch) {
+    uint64_t total = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    uint64_t started = 0;
+    launch->first_block = order_record(launch->work)->first_block;
+    launch->settled_block = (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
+    launch->budget = launch->budget_left = setting(BUDGET_VARIABLE, DEFAULT_BUDGET);
+    launch->kernel->tally->whole.of[COUNT_launches]++;
+
+    LIST(Block *) blocks = {0}; // The first `running` are running, and the rest are spare.
+    size_t running = 0;
+    for (bool all_spinning = true; (started < total || running > 0) && !launch->error;) {
+        if (all_spinning && started < total && running < MOST_RESIDENT) {
+            if (running == blocks.count) {
+                *APPEND(blocks) = block_new(launch);
+            }
+            block_start(blocks.at[running++], started++);
+        }
+        all_spinning = true;
+        for (size_t at = 0; at < running && !launch->error;) {
+            Block *block = blocks.at[at];
+            if (block_run(block)) {
+                all_spinning &= block->spinning;
+                at++;
+            } else {
+                blocks.at[at] = blocks.at[--running];
+                blocks.at[running] = block;
+                launch->budget_left = launch->budget;
+            }
+        }
+    }
+    for (size_t at = 0; at < blocks.count; at++) {
+        block_free(blocks.at[at]);
+    }
+    free(blocks.at);
+    launch_order_free(&launch->order);
+}

@@ -1,0 +1,304 @@
+// The interpreter: chooses one of a warp's paths, and carries out its instructions.
+#include "check/unset.h"
+#include "machine/machine.h"
+
+#include <inttypes.h>
+
+// A path rests after this many rounds of a loop, so that whoever it may be waiting for gets a
+// turn. A round in which it polled memory counts for more.
+enum { TURN = 8192, POLLING_ROUND = 128 };
+
+static uint64_t steps_taken; // What clock() reads.
+
+uint64_t instructions_run(void) {
+    return steps_taken;
+}
+
+void path_go_to(Path *path, int at) {
+    const Instruction *instructions = path->frame->code->instructions;
+    bool comes_round = instructions[at].rank <= instructions[path->at].rank;
+    path->rank = comes_round ? instructions[at].loop_rank : instructions[at].rank;
+    path->at = at;
+    path->state = PATH_READY;
+}
+
+static Path *free_path(Warp *warp) {
+    for (int at = 0; at < warp->path_count; at++) {
+        if (warp->paths[at].lanes == 0) {
+            return &warp->paths[at];
+        }
+    }
+    return &warp->paths[warp->path_count++];
+}
+
+void path_add(Warp *warp, Mask lanes, Frame *frame, int at) {
+    *free_path(warp) = (Path){lanes, PATH_READY, frame, at, frame->code->instructions[at].rank};
+}
+
+// Sends some of a path's lanes, but not all, another way.
+static void path_split(Warp *warp, Path *path, Mask lanes, int at) {
+    path->lanes &= ~lanes;
+    Path *other = free_path(warp);
+    *other = *path;
+    other->lanes = lanes;
+    path_go_to(other, at);
+}
+
+Mask lanes_where(const uint64_t *predicate, bool negated) {
+    Mask lanes = 0;
+    for (int lane = 0; lane < WARP; lane++) {
+        lanes |= (Mask)(predicate[lane] & 1) << lane;
+    }
+    return negated ? ~lanes : lanes;
+}
+
+void step_write(const Step *step, int result, const uint64_t *values) {
+    uint64_t *target = step->frame->registers[step->in->results[result]];
+    if (step->lanes == step->warp->alive) { // What the other lanes hold no longer matters.
+        memcpy(target, values, sizeof(Lanes));
+        return;
+    }
+    EACH_LANE(lane, step->lanes) {
+        target[lane] = values[lane];
+    }
+}
+
+static void run_compute(const Step *step) {
+    const uint64_t *sources[MOST_SOURCES];
+    for (int source = 0; source < MOST_SOURCES; source++) {
+        sources[source] = step_source(step, source);
+    }
+    if (step->frame->any_unset) {
+        unset_follow(step);
+    }
+    Lanes results[MOST_RESULTS];
+    step->in->compute(step->in, results, sources);
+    for (int result = 0; result < step->in->result_count; result++) {
+        step_write(step, result, results[result]);
+    }
+}
+
+static void run_constant(const Step *step, uint64_t value) {
+    EACH_LANE(lane, step->lanes) {
+        step->frame->registers[step->in->results[0]][lane] = value;
+    }
+    unset_clear_results(step);
+}
+
+// The instructions after which a path always goes on to the next. False for any other.
+static inline bool run_straight(const Step *step) {
+    switch (step->in->action) {
+    case DO_COMPUTE:
+    case DO_COPY:
+    case DO_SELECT:
+        run_compute(step);
+        return true;
+    case DO_LOAD:
+        run_load(step);
+        return true;
+    case DO_STORE:
+        run_store(step);
+        return true;
+    case DO_ATOMIC:
+        run_atomic(step);
+        return true;
+    case DO_FENCE:
+        order_fence(step);
+        return true;
+    case DO_ACTIVE_MASK:
+        run_constant(step, step->lanes);
+        return true;
+    case DO_CLOCK:
+        run_constant(step, steps_taken += 100); // So that waiting on the clock is soon over.
+        return true;
+    case DO_SLEEP:
+        step->warp->polled = true;
+        return true;
+    default:
+        return step->in->action == DO_NOTHING;
+    }
+}
+
+static int branch_target(const Step *step, int lane) {
+    const Instruction *in = step->in;
+    if (in->action == DO_BRANCH) {
+        return in->target;
+    }
+    uint64_t entry = smaller((uint32_t)step_source(step, 0)[lane], in->target_count - 1);
+    return step->frame->code->extras.at[in->target + entry];
+}
+
+static void run_branch(const Step *step, Path *path) {
+    int target = branch_target(step, first_lane(step->lanes));
+    if (step->in->action == DO_BRANCH_TABLE) {
+        unset_require(step, step->in->sources[0]);
+        Mask others = 0;
+        EACH_LANE(lane, step->lanes) {
+            others |= (Mask)(branch_target(step, lane) != target) << lane;
+        }
+        if (others != 0) { // They come back to the table, and take their own entries.
+            path->lanes &= ~others;
+            path_add(step->warp, others, step->frame, path->at);
+            step_counts(step)->of[COUNT_divergent_branches]++;
+        }
+    }
+    path_go_to(path, target);
+}
+
+static _Noreturn void stop_at_unsupported(const Step *step) {
+    const Statement *statement = step->in->statement;
+    Phrase special = phrase("%s", "");
+    for (size_t at = 0; at < statement->terms.count; at++) {
+        const char *name = statement->terms.at[at].name;
+        special = phrase("%s %s", special.text, name != NULL ? name : "#");
+    }
+    stop_unsupported(step_site(step),
+                     phrase("warpsim cannot run the instruction '%s%s' in the kernel %s",
+                            statement->opcode, special.text, step_launch(step)->kernel->name),
+                     "write this line without that feature, or run the program on a GPU");
+}
+
+// The instructions that decide where a path goes, or make it wait. All its lanes take part.
+static void run_control(const Step *step, Path *path) {
+    switch (step->in->action) {
+    case DO_BRANCH:
+    case DO_BRANCH_TABLE:
+        run_branch(step, path);
+        break;
+    case DO_CALL:
+        run_call(step, path);
+        break;
+    case DO_RETURN:
+    case DO_EXIT:
+        run_return(step, path);
+        break;
+    case DO_TRAP:
+        step_launch(step)->error = cudaErrorLaunchFailure;
+        break;
+    case DO_BARRIER:
+        if (HAS(step->in, arrive)) {
+            arrive_at_barrier(step);
+            path_go_to(path, path->at + 1);
+        } else {
+            path->state = PATH_AT_BARRIER;
+        }
+        break;
+    case DO_UNSUPPORTED:
+        stop_at_unsupported(step);
+    default:
+        path->state = exchange_alone(step->warp, path) ? PATH_READY : PATH_AT_EXCHANGE;
+    }
+}
+
+static _Noreturn void stop_endless(const Step *step) {
+    const Launch *launch = step_launch(step);
+    stop_at_budget(step_site(step),
+                   phrase("%s is still going round here, and no block of %s has ended in %" PRIu64
+                          " instructions",
+                          step_thread(step, first_lane(step->lanes)).text, launch->kernel->name,
+                          launch->budget),
+                   "see that the loop's condition can become false (is its step 0, its counter "
+                   "unsigned, or its flag never set?); if it is just long, raise --budget");
+}
+
+// Runs a path up to the next place where it might meet, or give way to, another.
+static void run_stretch(Warp *warp, Path *path) {
+    Launch *launch = warp->block->launch;
+    Step step = path_step(warp, path);
+    for (; !launch->error; step.in++, path->at++) {
+        step.lanes = path->lanes;
+        Counts *counts = step_counts(&step);
+        counts->of[COUNT_instructions]++;
+        launch->budget_left -= launch->budget_left > 0;
+        steps_taken++;
+
+        if (step.in->guarded) {
+            unset_require(&step, step.in->guard);
+            step.lanes &= lanes_where(operand_lanes(step.frame, step.in->guard), step.in->guard_negated);
+            counts->of[COUNT_branches] += step.in->action == DO_BRANCH;
+        }
+        if (step.lanes != 0 && !run_straight(&step)) {
+            if (step.lanes != path->lanes) {
+                counts->of[COUNT_divergent_branches] += step.in->action == DO_BRANCH;
+                path_split(warp, path, path->lanes & ~step.lanes, path->at + 1);
+            }
+            run_control(&step, path);
+            return;
+        }
+        if (step.in[1].starts_block) {
+            path_go_to(path, path->at + 1);
+            return;
+        }
+    }
+}
+
+static bool runs_before(const Path *path, const Path *other) {
+    return path->frame->depth != other->frame->depth ? path->frame->depth > other->frame->depth
+                                                     : path->rank < other->rank;
+}
+
+// The ready path that is least far along. Any others at the same place join it.
+static Path *choose_path(Warp *warp) {
+    Path *chosen = NULL;
+    for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (path->lanes != 0 && path->state == PATH_READY && (!chosen || runs_before(path, chosen))) {
+            chosen = path;
+        }
+    }
+    for (Path *path = warp->paths; chosen && path < warp->paths + warp->path_count; path++) {
+        if (path != chosen && path->frame == chosen->frame && path->at == chosen->at) {
+            chosen->lanes |= path->lanes;
+            path->lanes = 0;
+        }
+    }
+    while (warp->path_count > 0 && warp->paths[warp->path_count - 1].lanes == 0) {
+        warp->path_count--;
+    }
+    return chosen;
+}
+
+static bool has_come_round(const Path *path) {
+    return path->lanes != 0 && path->state == PATH_READY &&
+           path->rank != path->frame->code->instructions[path->at].rank;
+}
+
+// Between its turns a path keeps the rest of its warp waiting, as on a GPU, unless it is polling:
+// then the lanes that it waits for may be among them.
+bool warp_run(Warp *warp) {
+    Launch *launch = warp->block->launch;
+    for (int at = 0; at < warp->path_count; at++) {
+        PathState *state = &warp->paths[at].state;
+        *state = *state == PATH_RESTING ? PATH_READY : *state;
+    }
+    bool moved = false;
+    bool resting = false;
+    for (int turn_left = TURN; !launch->error; moved = true) {
+        Path *path = choose_path(warp);
+        if (path == NULL) {
+            if (exchange_among_paths(warp, !resting)) {
+                continue;
+            }
+            break;
+        }
+        run_stretch(warp, path);
+        if (!has_come_round(path)) {
+            continue;
+        }
+        if (launch->budget_left == 0) {
+            Step step = path_step(warp, path);
+            stop_endless(&step);
+        }
+        bool polled = warp->polled;
+        warp->polled = false;
+        turn_left -= polled ? POLLING_ROUND : 1;
+        if (turn_left <= 0 && !polled) {
+            return true;
+        }
+        if (turn_left <= 0) {
+            path->state = PATH_RESTING;
+            warp->block->spinning = resting = true;
+            turn_left = TURN;
+        }
+    }
+    return moved;
+}

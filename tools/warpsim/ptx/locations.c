@@ -1,0 +1,80 @@
+#include "ptx/locations.h"
+
+#include "ptx/lexer.h"
+
+// nvcc writes a byte outside ASCII as three octal digits.
+static char *unquote(Token string) {
+    char *text = allocate(string.length, 1);
+    size_t used = 0;
+    for (size_t at = 1; at + 1 < string.length; at++) {
+        const char *from = string.text + at;
+        if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
+            text[used++] = (char)((from[1] & 3) << 6 | (from[2] & 7) << 3 | (from[3] & 7));
+            at += 3;
+        } else {
+            at += *from == '\\';
+            text[used++] = string.text[at];
+        }
+    }
+    return text;
+}
+
+void locations_read_files(Locations *locations, const char *text) {
+    Lexer lexer = {.at = text};
+    for (lexer_advance(&lexer); lexer.token.kind != TOKEN_END; lexer_advance(&lexer)) {
+        if (!token_is(lexer.token, ".file")) {
+            continue;
+        }
+        lexer_advance(&lexer);
+        int number = (int)token_literal(lexer.token, false).bits;
+        lexer_advance(&lexer);
+        if (lexer.token.kind == TOKEN_STRING) {
+            names_set(&locations->files, number, "", (int)locations->paths.count);
+            *APPEND(locations->paths) = unquote(lexer.token);
+        }
+    }
+}
+
+static Phrase key_of(Location location) {
+    return phrase("%d:%d", location.file, location.column);
+}
+
+static const char *path_of(const Locations *locations, Location location) {
+    int file = names_get(&locations->files, location.file, "");
+    return file >= 0 ? locations->paths.at[file] : "(unknown)";
+}
+
+void locations_move(Locations *locations, Location here, Location inlined_at) {
+    if (here.line == 0) {
+        return; // The compiler made this code up; the line before is the best guess.
+    }
+    const char *path = path_of(locations, here);
+    // A site and whether it is a library's, as one number.
+    int resolved = 2 * site_of(path, here.line) + is_library_file(path);
+    if (resolved % 2 == 1 && inlined_at.line != 0) {
+        resolved = names_get(&locations->callers, inlined_at.line, key_of(inlined_at).text);
+        if (resolved < 0) {
+            path = path_of(locations, inlined_at);
+            resolved = 2 * site_of(path, inlined_at.line) + is_library_file(path);
+        }
+    }
+    locations->site = resolved / 2;
+    locations->in_library = resolved % 2;
+
+    Phrase key = key_of(here);
+    char *kept = *APPEND(locations->keys) = copy_text(key.text, strlen(key.text));
+    names_set(&locations->callers, here.line, kept, resolved);
+}
+
+void locations_free(Locations *locations) {
+    for (size_t at = 0; at < locations->paths.count; at++) {
+        free(locations->paths.at[at]);
+    }
+    for (size_t at = 0; at < locations->keys.count; at++) {
+        free(locations->keys.at[at]);
+    }
+    free(locations->paths.at);
+    free(locations->keys.at);
+    free(locations->files.entries);
+    free(locations->callers.entries);
+}

@@ -1,0 +1,47 @@
+// The registers that tell a thread where it is.
+#include "ptx/code.h"
+
+static bool lane_register(const char *name, ThreadPlace place, Lanes values) {
+    static const char *const NAMES[] = {
+        "%laneid",      "%warpid",      "%lanemask_eq", "%lanemask_lt",       "%lanemask_le",
+        "%lanemask_gt", "%lanemask_ge", "WARP_SZ",      "%dynamic_smem_size", "%smid",
+    };
+    for (size_t which = 0; which < COUNT_OF(NAMES); which++) {
+        if (strcmp(name, NAMES[which]) != 0) {
+            continue;
+        }
+        for (int lane = 0; lane < WARP; lane++) {
+            Mask own = LANE_BIT(lane);
+            Mask below = own - 1;
+            const uint32_t all[] = {lane,           place.thread / WARP, own,  below, below | own,
+                                    ~(below | own), ~below,              WARP, place.dynamic_shared_bytes, 0};
+            values[lane] = all[which];
+        }
+        return true;
+    }
+    return false;
+}
+
+bool special_register(const char *name, ThreadPlace place, Lanes values) {
+    const char *dot = strchr(name, '.');
+    if (dot == NULL || dot[1] < 'x' || dot[1] > 'z' || dot[2] != '\0') {
+        return lane_register(name, place, values);
+    }
+    int axis = dot[1] - 'x';
+    size_t length = (size_t)(dot - name);
+    if (is_among(name, length, "%tid")) {
+        uint32_t stride = axis == 0 ? 1 : place.block[0] * (axis == 2 ? place.block[1] : 1);
+        for (uint32_t lane = 0; lane < WARP; lane++) {
+            values[lane] = (place.thread + lane) / stride % place.block[axis];
+        }
+        return true;
+    }
+    const uint32_t *triple = is_among(name, length, "%ntid")     ? place.block
+                             : is_among(name, length, "%ctaid")  ? place.block_index
+                             : is_among(name, length, "%nctaid") ? place.grid
+                                                                 : NULL;
+    for (int lane = 0; lane < WARP && triple != NULL; lane++) {
+        values[lane] = triple[axis];
+    }
+    return triple != NULL;
+}

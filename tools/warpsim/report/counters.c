@@ -1,0 +1,103 @@
+#include "report/counters.h"
+
+enum { SECTOR = 32, BANKS = 32, BANK_BYTES = 4 };
+
+#define AS_TEXT(name) #name,
+const char *const COUNTER_NAMES[COUNTER_COUNT] = {COUNTERS(AS_TEXT)};
+
+Tallies tallies;
+
+Tally *tally_new(const char *name) {
+    Tally *tally = *APPEND(tallies) = allocate(1, sizeof(Tally));
+    tally->name = name;
+    return tally;
+}
+
+Counts *tally_add_line(Tally *tally, Site site) {
+    while (tally->by_line.count <= (size_t)site) {
+        *APPEND(tally->by_line) = NULL;
+    }
+    return tally->by_line.at[site] = allocate(1, sizeof(Counts));
+}
+
+static void add(Counts *sum, const Counts *more) {
+    for (int counter = 0; counter < COUNTER_COUNT && more != NULL; counter++) {
+        sum->of[counter] += more->of[counter];
+    }
+}
+
+Counts tally_sum(const Tally *tally) {
+    Counts sum = tally->whole;
+    for (size_t site = 0; site < tally->by_line.count; site++) {
+        add(&sum, tally->by_line.at[site]);
+    }
+    return sum;
+}
+
+Counts grand_total(void) {
+    Counts total = {0};
+    for (size_t at = 0; at < tallies.count; at++) {
+        Counts sum = tally_sum(tallies.at[at]);
+        add(&total, &sum);
+    }
+    return total;
+}
+
+// Lists the different values of address / unit.
+static inline int distinct(const uint64_t *addresses, Mask lanes, uint64_t unit, uint64_t *found) {
+    int count = 0;
+    uint64_t previous = UINT64_MAX;
+    uint64_t highest = 0;
+    EACH_LANE(lane, lanes) {
+        uint64_t value = addresses[lane] / unit;
+        if (value == previous) {
+            continue;
+        }
+        int at = value > highest ? count : 0; // Addresses mostly rise, and then need no search.
+        while (at < count && found[at] != value) {
+            at++;
+        }
+        found[at] = previous = value;
+        count += at == count;
+        highest = larger(highest, value);
+    }
+    return count;
+}
+
+int count_sectors(const uint64_t *addresses, Mask lanes) {
+    uint64_t sectors[WARP];
+    return distinct(addresses, lanes, SECTOR, sectors);
+}
+
+// Whether each lane has the same address as the lane `distance` away, where both are active.
+static bool is_paired(const uint64_t *addresses, Mask lanes, int distance) {
+    EACH_LANE(lane, lanes) {
+        if (lanes & LANE_BIT(lane ^ distance) && addresses[lane] != addresses[lane ^ distance]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// One pass serves 128 bytes, so wide accesses go a half or a quarter of the warp at a time.
+// Twice as many lanes go together if they load in pairs.
+int count_conflicts(const uint64_t *addresses, Mask lanes, size_t bytes, bool is_load) {
+    int width = (int)larger(bytes, BANK_BYTES);
+    int slots = BANKS * BANK_BYTES / width;
+    bool pairs = is_load && slots < WARP && (is_paired(addresses, lanes, 1) || is_paired(addresses, lanes, 2));
+    int together = pairs ? 2 * slots : slots;
+
+    int conflicts = 0;
+    for (int first = 0; first < WARP; first += together) {
+        Mask group = lanes & ALL_LANES >> (WARP - together) << first;
+        uint64_t words[WARP];
+        int count = distinct(addresses, group, BANK_BYTES, words);
+        uint8_t in_bank[BANKS] = {0};
+        int passes = 1;
+        for (int at = 0; at < count; at++) {
+            passes = (int)larger(passes, ++in_bank[words[at] % BANKS]);
+        }
+        conflicts += passes - 1;
+    }
+    return conflicts;
+}
