@@ -41,7 +41,8 @@ if cuda_include_dir != '/usr/include'
   add_project_arguments('-isystem' + cuda_include_dir, language: 'c')
 endif
 
-cudart = declare_dependency(link_args: cudart_path, dependencies: cc.find_library('m'))
+cudart = declare_dependency(link_args: cudart_path,
+                            dependencies: [cc.find_library('m'), dependency('dl')])
 
 # Installed lessons bring their own copy of cudart, and so outlive the checkout's toolchain.
 private_libdir = 'lib' / meson.project_name()

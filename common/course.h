@@ -18,6 +18,7 @@ extern "C" {
 #include "options.h"
 #include "random.h"
 #include "report.h"
+#include "simulator.h"
 #include "timer.h"
 #include "verify.h"
 

@@ -17,7 +17,8 @@ void device_open(double host_bytes, double device_bytes) {
     int count = 0;
     cudaError_t status = cudaGetDeviceCount(&count);
     if (status != cudaSuccess || count == 0) {
-        refuse("no usable NVIDIA GPU (%s); `./course doctor` says what this machine lacks",
+        refuse("no usable NVIDIA GPU (%s); start the lesson with `./course run`, which then uses "
+               "the simulator",
                cudaGetErrorName(status));
     }
     CUDA_CHECK(cudaGetDeviceProperties(&properties, 0));
@@ -30,6 +31,10 @@ void device_open(double host_bytes, double device_bytes) {
     size_t total_bytes = 0;
     CUDA_CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
     require_memory("device", device_bytes, (double)free_bytes);
+    if (on_simulator()) {
+        fprintf(stderr, "Device: warpsim (a simulator on the CPU: counts instead of times)\n");
+        return;
+    }
     fprintf(stderr, "Device: %s (compute capability %d.%d, %d multiprocessors)\n", properties.name,
             properties.major, properties.minor, properties.multiProcessorCount);
 }

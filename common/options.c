@@ -101,7 +101,8 @@ Options options_parse(int argc, char **argv, const Lesson *lesson) {
         printf("%s: %s\n\nUsage: %s [options]\n", lesson->name, lesson->summary, argv[0]);
         print_flags(flags);
         print_flags(lesson->flags);
-        printf("\nSize: %zu by default, at most %zu.\nSteps:", lesson->size, lesson->max_size);
+        printf("\nSize: %zu by default (%zu on the simulator), at most %zu.\nSteps:", lesson->size,
+               lesson->simulated_size, lesson->max_size);
         for (int step = 0; step < MAX_STEPS && lesson->steps[step] != NULL; step++) {
             printf(" %s", lesson->steps[step]);
         }
@@ -110,7 +111,8 @@ Options options_parse(int argc, char **argv, const Lesson *lesson) {
     }
 
     Options options = {.lesson = lesson, .argv = argv};
-    options.size = options.m = options.n = options.k = lesson->size;
+    options.size = options.m = options.n = options.k =
+        on_simulator() ? lesson->simulated_size : lesson->size;
     if (given.size) {
         parse_size(&options, given.size);
     }

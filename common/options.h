@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_STEPS = 8 };
+enum { MAX_STEPS = 8, MAX_COUNTS = 4 };
 
 // A flag that one lesson adds. Its value, or its own name if it takes none, lands in *text.
 typedef struct Flag {
@@ -16,9 +16,10 @@ typedef struct Flag {
 typedef struct Lesson {
     const char *name, *summary;
     const char *steps[MAX_STEPS];
-    size_t size, max_size;
-    bool matrices;     // --size may be MxNxK.
-    const Flag *flags; // Ends with {0}. May be NULL.
+    size_t size, simulated_size, max_size;
+    const char *counts[MAX_COUNTS]; // What the simulator shows in place of times.
+    bool matrices;                  // --size may be MxNxK.
+    const Flag *flags;              // Ends with {0}. May be NULL.
 } Lesson;
 
 typedef struct Options {

@@ -61,13 +61,21 @@ bool report_all_right(const Report *report) {
     return true;
 }
 
+bool report_has_times(void) {
+    return !on_simulator();
+}
+
 void report_time(Report *report, int step, const Timer *timer) {
     report->steps[step].ms = timer_median_ms(timer);
+    const char *const *counts = report->options->lesson->counts;
+    for (int count = 0; count < MAX_COUNTS && counts[count] != NULL && on_simulator(); count++) {
+        report_figure(report, step, counts[count], counted(counts[count]));
+    }
     double seconds = report->steps[step].ms / 1e3;
-    if (report->bytes > 0) {
+    if (report->bytes > 0 && report_has_times()) {
         report_figure(report, step, "GB/s", report->bytes / seconds / 1e9);
     }
-    if (report->flops > 0) {
+    if (report->flops > 0 && report_has_times()) {
         report_figure(report, step, "TFLOP/s", report->flops / seconds / 1e12);
     }
 }
@@ -91,38 +99,57 @@ void report_note(Report *report, const char *format, ...) {
     snprintf(report->notes + used, sizeof report->notes - used, "\n");
 }
 
-void report_compare(Report *report, int later, int earlier, const char *change) {
+static double figure_of(const Report *report, int step, const char *key) {
+    for (int figure = 0; figure < report->figure_count; figure++) {
+        if (report->figures[figure].step == step && strcmp(report->figures[figure].key, key) == 0) {
+            return report->figures[figure].value;
+        }
+    }
+    return NAN;
+}
+
+void report_compare(Report *report, int later, int earlier, const char *count, const char *change) {
     const char *const *names = report->options->lesson->steps;
     double gain = report->steps[earlier].ms / report->steps[later].ms;
+    double now = figure_of(report, later, count);
+    double before = figure_of(report, earlier, count);
     if (isfinite(gain)) {
         report_note(report, "Notice: %s runs at %.2f times the speed of %s: %s.", names[later],
                     gain, names[earlier], change);
+    } else if (isfinite(now + before)) {
+        report_note(report, "Notice: %s has %.0f %s where %s has %.0f: %s.", names[later], now,
+                    count, names[earlier], before, change);
     }
 }
 
 static void print_table(const Report *report) {
     const Lesson *lesson = report->options->lesson;
-    printf("%s: %s\n\n%-22s%-8s%12s", lesson->name, report->title, "step", "result", "ms");
+    printf("%s: %s\n\n%-20s%-6s", lesson->name, report->title, "step", "result");
+    if (report_has_times()) {
+        printf("%12s", "ms");
+    }
     int first_timed = 0;
     while (first_timed < MAX_STEPS - 1 && !report->steps[first_timed].passed) {
         first_timed++;
     }
     for (int figure = 0; figure < report->figure_count; figure++) {
         if (report->figures[figure].step == first_timed) {
-            printf("%16s", report->figures[figure].key);
+            printf("%17s", report->figures[figure].key);
         }
     }
     for (int step = 0; step < MAX_STEPS; step++) {
         if (report->steps[step].skipped != NULL) {
-            printf("\n%-22sskipped: %s", lesson->steps[step], report->steps[step].skipped);
-        } else if (report->steps[step].passed) {
-            printf("\n%-22s%-8s%12.4f", lesson->steps[step], "ok", report->steps[step].ms);
+            printf("\n%-20sskipped: %s", lesson->steps[step], report->steps[step].skipped);
         } else if (report->steps[step].ran) {
-            printf("\n%-22sWRONG", lesson->steps[step]);
+            printf("\n%-20s%-6s", lesson->steps[step], report->steps[step].passed ? "ok" : "WRONG");
+        }
+        if (isfinite(report->steps[step].ms)) {
+            printf("%12.4f", report->steps[step].ms);
         }
         for (int figure = 0; figure < report->figure_count; figure++) {
             if (report->figures[figure].step == step) {
-                printf("%16.4g", report->figures[figure].value);
+                double value = report->figures[figure].value;
+                printf(value < 1000 ? "%17.4g" : "%17.0f", value);
             }
         }
     }
@@ -148,8 +175,8 @@ static void print_json_figures(const Report *report, int step) {
 
 static void print_json(const Report *report) {
     const Lesson *lesson = report->options->lesson;
-    printf("{\"lesson\": \"%s\", \"device\": \"%s\", \"simulated\": false", lesson->name,
-           device_name());
+    printf("{\"lesson\": \"%s\", \"device\": \"%s\", \"simulated\": %s", lesson->name,
+           device_name(), on_simulator() ? "true" : "false");
     print_json_figures(report, -1);
     printf(", \"steps\": [");
     const char *comma = "";

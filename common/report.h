@@ -5,7 +5,7 @@
 #include "timer.h"
 #include "verify.h"
 
-enum { MAX_FIGURES = 32 };
+enum { MAX_FIGURES = 64 };
 
 typedef struct Report {
     const Options *options;
@@ -38,7 +38,10 @@ void report_skip(Report *report, int step, const char *reason);
 // Records whether the step was right and returns that. A failure is explained on standard error.
 bool report_verdict(Report *report, int step, Verdict verdict);
 bool report_all_right(const Report *report);
+
+// Records the time, or on the simulator the counts of the timer's run.
 void report_time(Report *report, int step, const Timer *timer);
+bool report_has_times(void);
 
 // One more column of a step's row, and a key of its JSON. Step -1 means the whole lesson: that
 // goes into the JSON alone.
@@ -47,8 +50,9 @@ void report_figure(Report *report, int step, const char *key, double value);
 // A line below the table.
 PRINTF_LIKE(2) void report_note(Report *report, const char *format, ...);
 
-// Notes how step `later` compares with step `earlier`, if both were timed, and what changed.
-void report_compare(Report *report, int later, int earlier, const char *change);
+// Notes how step `later` compares with step `earlier`, in speed or else in `count`, and what
+// changed between them.
+void report_compare(Report *report, int later, int earlier, const char *count, const char *change);
 
 // Prints it all, and returns the exit status.
 int report_finish(const Report *report);

@@ -18,6 +18,9 @@ static void flush_cache(void) {
 
 // The first runs load the kernel and wake the GPU's clocks, so their times are thrown away.
 Timer timer_new(int repeat) {
+    if (on_simulator()) {
+        return (Timer){.repeat = 1}; // One run is counted, and none is timed.
+    }
     return (Timer){.repeat = repeat, .warm_ups_left = WARM_UPS};
 }
 
@@ -29,6 +32,10 @@ bool timer_wants_more(const Timer *timer) {
 }
 
 void timer_start(Timer *timer) {
+    if (on_simulator()) {
+        counts_start();
+        return;
+    }
     CUDA_CHECK(cudaEventCreate(&timer->start));
     CUDA_CHECK(cudaEventCreate(&timer->stop));
     flush_cache();
@@ -36,6 +43,11 @@ void timer_start(Timer *timer) {
 }
 
 void timer_stop(Timer *timer) {
+    if (on_simulator()) {
+        counts_stop();
+        timer_add(timer, NAN);
+        return;
+    }
     float ms = 0;
     CUDA_CHECK(cudaEventRecord(timer->stop, 0));
     CUDA_CHECK(cudaEventSynchronize(timer->stop)); // Wait until the GPU has got that far.

@@ -35,7 +35,7 @@ void timer_stop(Timer *timer);
 void timer_add(Timer *timer, double ms);
 
 // The median ignores the odd run that something else disturbed; a mean would not.
-// NaN if nothing was timed.
+// NaN if nothing was timed, as on the simulator.
 double timer_median_ms(const Timer *timer);
 
 // For work that the host waits for. Only the difference between two readings has a meaning.

@@ -9,11 +9,14 @@ endforeach
 
 # The benchmark needs a GPU to run, but it must compile everywhere.
 programs = is_variable('bench') ? [bench, bench_timer] : []
+programs += [warpsim, warpsim_libraries]
 foreach folder, lesson : lessons
   programs += lesson
 endforeach
 
-foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'on_gpu', 'search', 'setup']
+foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'mistakes', 'on_gpu', 'search',
+                'setup', 'warpsim']
   test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
-       env: {'COURSE_BUILD': meson.project_build_root()}, protocol: 'tap', timeout: 3600)
+       env: {'COURSE_BUILD': meson.project_build_root(), 'COURSE_NVCC': nvcc.cmd_array()[-1]},
+       protocol: 'tap', timeout: 3600)
 endforeach

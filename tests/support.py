@@ -7,14 +7,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from course.device import should_simulate
 from course.lessons import all_lessons, find_lesson
-from course.probe import find_driver
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("COURSE_BUILD", ROOT / "build"))
 LESSONS = all_lessons()
-DRIVER = find_driver()
-HAS_GPU = bool(DRIVER and DRIVER.gpus)
+HAS_GPU = not should_simulate(None)
+WARPSIM = BUILD / "tools/warpsim/warpsim"
 FULL = bool(os.environ.get("COURSE_FULL"))
 SKIP_MANAGED = bool(os.environ.get("COURSE_SKIP_MANAGED"))
 
@@ -30,6 +30,7 @@ def run(*command, env=None, **options):
     # The driver maps memory where AddressSanitizer would otherwise keep a gap.
     environment = {**os.environ, **(env or {})}
     environment["ASAN_OPTIONS"] = "protect_shadow_gap=0:" + environment.get("ASAN_OPTIONS", "")
+    environment.pop("MALLOC_PERTURB_", None)  # Meson's: it makes every large allocation slow.
     return subprocess.run(
         [str(word) for word in command],
         env={name: value for name, value in environment.items() if value is not None},
@@ -41,9 +42,10 @@ def run(*command, env=None, **options):
     )
 
 
-def run_lesson(word, *arguments, **options):
-    flags = ["--skip-managed"] if SKIP_MANAGED else []
-    return run(lesson_path(word), *flags, *arguments, **options)
+def run_lesson(word, *arguments, simulate=not HAS_GPU, **options):
+    if simulate:
+        return run(WARPSIM, lesson_path(word), *arguments, **options)
+    return run(lesson_path(word), *["--skip-managed"] * SKIP_MANAGED, *arguments, **options)
 
 
 class Case(unittest.TestCase):
@@ -76,8 +78,8 @@ class Case(unittest.TestCase):
         for word in words:
             self.assertIn(str(word), errors[0])
 
-    def assert_steps_pass(self, word, *arguments):
-        result = self.assert_ran(run_lesson(word, "--json", "--repeat", 1, *arguments))
+    def assert_steps_pass(self, word, *arguments, **options):
+        result = self.assert_ran(run_lesson(word, "--json", "--repeat", 1, *arguments, **options))
         report = json.loads(result.stdout)
         self.assertTrue(report["steps"])
         self.assertTrue(all(step["passed"] for step in report["steps"]))

@@ -25,6 +25,12 @@ class CommandLine(Case):
         self.assert_refused(run(ROOT / "course", "test", "--fast"), "--fast")
         self.assert_refused(run(ROOT / "course", "bench", "--json", "/no/such/x"), "cannot write")
 
+    def test_the_device_can_be_chosen(self):
+        no_gpu = {"CUDA_VISIBLE_DEVICES": "", "COURSE_DEVICE": None}
+        self.assert_refused(run(ROOT / "course", "run", "--device", "gpu", env=no_gpu), "no usable")
+        self.assert_refused(run(ROOT / "course", "run", env={"COURSE_DEVICE": "cpu"}), "gpu or sim")
+        self.assert_refused(run(ROOT / "course", "bench", "--device", "sim"), "needs a GPU")
+
     def test_doctor_names_each_tool(self):
         text = self.assert_ran(run(ROOT / "course", "doctor", cwd=self.folder)).stdout
         for name in ["nvcc", "meson", "ninja", "GPU"]:

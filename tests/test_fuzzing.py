@@ -4,6 +4,7 @@ import shutil
 import struct
 import unittest
 
+from sim_support import NVCC, SOURCES
 from support import FULL, ROOT, Case, run
 
 FLAGS = ["-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
@@ -11,9 +12,9 @@ FLAGS = ["-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-reco
 
 @unittest.skipUnless(shutil.which("clang"), "clang is not installed")
 class Fuzz(Case):
-    def fuzz(self, sources, seeds, runs):
+    def fuzz(self, sources, seeds, runs, *flags):
         program = self.folder / "fuzz"
-        built = run("clang", *FLAGS, *sources, "-lm", "-o", program)
+        built = run("clang", *FLAGS, *flags, *sources, "-lm", "-o", program)
         if "libclang_rt" in built.stderr:
             self.skipTest("clang has no libFuzzer")
         self.assert_ran(built)
@@ -37,3 +38,14 @@ class Fuzz(Case):
             b"\1\0" + struct.pack("<i2f", 2, 1, 2),
         ]
         self.fuzz([ROOT / "tests/fuzz_readers.c", *readers], seeds, 30000)
+
+    def test_ptx(self):
+        warpsim = ROOT / "tools/warpsim"
+        parts = [path for part in ("base", "ptx", "isa") for path in warpsim.glob(f"{part}/*.c")]
+        seeds = []
+        for name in ["programs/limits", "mistakes/correct/last-block-done", "programs/errors"]:
+            ptx = self.folder / "seed.ptx"
+            source = SOURCES / f"{name}.cu"
+            self.assert_ran(run(NVCC, "-ptx", "-lineinfo", "-arch=sm_80", source, "-o", ptx))
+            seeds.append(ptx.read_bytes())
+        self.fuzz([ROOT / "tests/fuzz_ptx.c", *parts], seeds, 10000, "-D_GNU_SOURCE", "-I", warpsim)

@@ -2,52 +2,57 @@
 
 import unittest
 
-from support import FULL, LESSONS, SKIP_MANAGED, Case, needs_gpu, run_lesson
+from support import FULL, HAS_GPU, LESSONS, SKIP_MANAGED, Case, needs_gpu, run_lesson
 
-LENGTHS = [1, 31, 33, 1000, 1000003] + [2, 3, 4, 5, 255, 256, 257, 4097, 65537] * FULL
+# The simulator takes the long ones only under --full, and the longest never.
+LENGTHS = [1, 31, 33, 1000, 10007] + [2, 3, 4, 5, 255, 256, 257, 4097, 65537] * FULL
+PRIME = [1000003] * (HAS_GPU or FULL)
 SHAPES = ["1", "31", "33", "1x1x1000", "1000x1x3", "3x1000x1", "130x260x36", "129x257x131"]
-SHAPES += ["128x256x32", "256x132x20", "1000", "1000003x1x2", "2x1000003x1", "2x2x1000003"] * FULL
+SHAPES += ["128x256x32", "256x132x20", "10007x1x2", "2x10007x1"] * FULL
+SHAPES += ["1000", "1000003x1x2", "2x1000003x1", "2x2x1000003"] * (FULL and HAS_GPU)
 
 
-@needs_gpu
 class EveryStep(Case):
-    def sweep(self, word, step_count, sizes, *arguments):
+    def sweep(self, word, step_count, sizes, *arguments, **options):
         for size in sizes:
             with self.subTest(size=size):
-                report = self.assert_steps_pass(word, "--size", size, *arguments)
+                report = self.assert_steps_pass(word, "--size", size, *arguments, **options)
                 self.assertEqual(len(report["steps"]), step_count)
 
     def test_vector_add(self):
-        self.sweep("1", 1, LENGTHS)
+        self.sweep("1", 1, LENGTHS + PRIME)
 
     def test_timing(self):
-        self.sweep("2", 3, LENGTHS)
+        self.sweep("2", 3, LENGTHS + PRIME * HAS_GPU)
 
     def test_grid_stride(self):
-        self.sweep("3", 4, LENGTHS)
+        self.sweep("3", 4, LENGTHS + PRIME)
 
     def test_deep_copy(self):
         self.sweep("4", 1, SHAPES, "--skip-managed")
 
+    @needs_gpu
     @unittest.skipIf(SKIP_MANAGED, "--skip-managed was given")
-    def test_managed(self):
+    def test_managed_on_the_gpu(self):
         self.sweep("4", 3, SHAPES)
 
+    def test_managed_on_the_simulator(self):
+        self.sweep("4", 3, SHAPES[:8], simulate=True)
+
     def test_reduction(self):
-        self.sweep("5", 5, LENGTHS)
+        self.sweep("5", 5, LENGTHS + PRIME)
 
     def test_matrix_multiply(self):
         self.sweep("6", 6, SHAPES)
 
     def test_distance_search(self):
-        self.sweep("7", 4, LENGTHS, "--dim", 12)
+        self.sweep("7", 4, LENGTHS + PRIME, "--dim", 12)
 
     def test_distance_search_shapes(self):
         for dim, batch, k in [(1, 3, 1), (3, 129, 7), (33, 2, 1024), (132, 5, 257), (2, 1030, 2)]:
             self.sweep("7", 4, [1301], "--dim", dim, "--batch", batch, "--k", k)
 
 
-@needs_gpu
 class Output(Case):
     def test_json_names_the_lesson_and_what_did_not_run(self):
         for lesson in LESSONS:
@@ -76,3 +81,40 @@ class Output(Case):
         ]
         self.assertEqual(errors[0], errors[1])
         self.assertNotEqual(errors[0], errors[2])
+
+
+class OnTheSimulator(Case):
+    def counts(self, word, key, *arguments, **options):
+        report = self.assert_steps_pass(word, *arguments, simulate=True, **options)
+        self.assertTrue(report["simulated"])
+        self.assertEqual({step["ms"] for step in report["steps"]}, {None})
+        return [step[key] for step in report["steps"]]
+
+    def test_every_lesson_as_it_comes_shows_counts_and_no_time(self):
+        for lesson in LESSONS:
+            table = self.assert_ran(run_lesson(lesson.name, simulate=True)).stdout
+            self.assertIn("Notice: ", table)
+            self.assertNotRegex(table, r"\bms\b|GB/s|FLOP|nan|skipped")
+
+    def test_float4_needs_a_quarter_of_the_requests(self):
+        self.assertEqual(self.counts("3", "requests", "--size", 4096), [384, 384, 384, 96])
+
+    def test_prefetching_removes_the_faults(self):
+        self.assertEqual(self.counts("4", "modelled_faults", "--size", 64), [0, 12, 0])
+
+    def test_lesson_04_works_where_there_is_no_prefetch(self):
+        options = {"env": {"WARPSIM_NO_PREFETCH": "1"}}
+        self.assertEqual(self.counts("4", "modelled_faults", "--size", 64, **options), [0, 12, 12])
+
+    def test_lesson_04_takes_at_most_half_of_the_memory_as_managed(self):
+        options = {"simulate": True, "env": {"WARPSIM_MEMORY": "1"}}
+        self.assert_refused(run_lesson("4", "--size", "400x400x1", **options), "more than half")
+        self.assert_ran(run_lesson("4", "--size", "400x400x1", "--skip-managed", **options))
+
+    def test_a_size_beyond_the_device_is_refused(self):
+        result = run_lesson("3", "--size", 10**6, simulate=True, env={"WARPSIM_MEMORY": "8"})
+        self.assert_refused(result, "device memory")
+
+    def test_a_search_stays_within_its_inputs_and_81_mb(self):
+        arguments = ["--size", 17000, "--dim", 1, "--batch", 1024, "--step", 4]
+        self.assert_steps_pass("7", *arguments, simulate=True, env={"WARPSIM_MEMORY": "81"})

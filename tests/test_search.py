@@ -6,7 +6,7 @@ import random
 import resource
 import struct
 
-from support import Case, needs_gpu, run_lesson
+from support import Case, run_lesson
 
 STEPS = ["thread-per-row", "warp-per-row", "top-k", "tiled-batch"]
 
@@ -20,7 +20,6 @@ def ranked(base, query, k):
     return sorted((distance, index) for index, distance in enumerate(distances))[:k]
 
 
-@needs_gpu
 class Search(Case):
     def search(self, *arguments):
         out = self.folder / "out.tsv"

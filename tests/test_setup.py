@@ -33,6 +33,10 @@ class FromNothing(Case):
         self.assertEqual(len(re.findall(r"Fetching .*MB", built.stderr)), 3, built.stderr)
         self.assertEqual(self.assert_ran(run("git", "-C", clone, "status", "--short")).stdout, "")
 
+        pinned = {"COURSE_TOOLCHAIN": "pinned"}
+        mistake = clone / "tests/warpsim/mistakes/vector-add-no-guard.cu"
+        self.assertIn("[out-of-bounds]", run(clone / "course", "sim", mistake, env=pinned).stderr)
+
         meson = clone / ".toolchain/bin/meson"
         prefix = self.folder / "installed here"
         self.assert_ran(run(meson, "configure", clone / "build", "--prefix", prefix))
@@ -42,11 +46,13 @@ class FromNothing(Case):
         shutil.rmtree(clone)
         for lesson in LESSONS:
             self.assert_starts(prefix / "bin" / lesson.name)
+            simulated = run(
+                prefix / "bin/warpsim", prefix / "bin" / lesson.name, "--size", 40, cwd="/"
+            )
+            self.assertIn(" ok ", self.assert_ran(simulated).stdout)
 
         unpacked = next((self.folder / "dist").iterdir())
-        self.assertIn(
-            "--size", self.assert_ran(run(unpacked / "course", "run", 1, "--help")).stdout
-        )
+        self.assertIn(" ok ", self.assert_ran(run(unpacked / "course", "run", 1)).stdout)
         self.assert_starts(unpacked / "build" / LESSONS[0].target)
 
     @unittest.skipUnless(IN_GIT, "not a git checkout")
@@ -61,6 +67,8 @@ class FromNothing(Case):
         self.assertIn("12.9 at", run(*course, "doctor").stdout)
         for lesson in LESSONS:
             self.assert_starts(clone / "build" / lesson.target)
+        self.assert_ran(run(*course, "run", "--device", "sim"))
+        self.assert_ran(run(*course, "test", "warpsim", "mistakes", env={"COURSE_FULL": None}))
 
     def test_each_lesson_builds_by_the_line_in_its_header(self):
         nvcc = set_up().nvcc.path

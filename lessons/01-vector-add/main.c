@@ -11,7 +11,9 @@ static const Lesson LESSON = {
     .summary = "add two vectors on the GPU",
     .steps = {"add"},
     .size = 1 << 20,
+    .simulated_size = 1 << 16,
     .max_size = 1 << 30, // The index is an int. Lesson 03 lifts this limit.
+    .counts = {"blocks", "requests", "sectors"},
 };
 
 // Compares every sum with the CPU's, worked out in double precision.

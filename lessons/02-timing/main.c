@@ -12,7 +12,9 @@ static const Lesson LESSON = {
     .summary = "where the time goes, and how to measure it",
     .steps = {"deleted-loop", "one-thread-blocks", "full-blocks"},
     .size = 30000,
+    .simulated_size = 1000,
     .max_size = 1 << 22, // Beyond this, the CPU loop would keep you waiting.
+    .counts = {"blocks", "instructions"},
 };
 
 static Product *const STEPS[] = {product_deleted_loop, product_one_thread_blocks,
@@ -66,7 +68,8 @@ int main(int argc, char **argv) {
             run_step(&report, step, host, device);
         }
     }
-    bool show_all = options.step < 0 && report_all_right(&report);
+    report_compare(&report, 2, 1, "instructions", "each instruction serves 32 threads");
+    bool show_all = options.step < 0 && report_all_right(&report) && report_has_times();
     if (show_all) {
         show_traps(&report, device, start_up_ms);
     }

@@ -68,7 +68,7 @@ static void show_pinned(Report *report) {
 
 void show_traps(Report *report, Arrays device, double start_up_ms) {
     const Options *options = report->options;
-    report_note(report, "The traps (ms):");
+    report_note(report, "\nThe traps (ms):");
 
     double start = host_clock_ms();
     CUDA_CHECK(cudaDeviceSynchronize());

@@ -11,7 +11,9 @@ static const Lesson LESSON = {
     .summary = "share any number of elements among any number of threads",
     .steps = {"per-element", "fixed-grid", "device-grid", "float4"},
     .size = 1 << 26,
+    .simulated_size = 1 << 18,
     .max_size = (size_t)1 << 38, // A grid has fewer than 2^31 blocks.
+    .counts = {"blocks", "requests", "sectors"},
 };
 
 static Multiply *const STEPS[] = {multiply_per_element, multiply_fixed_grid, multiply_device_grid,
@@ -75,7 +77,8 @@ int main(int argc, char **argv) {
             run_step(&report, step, host, device, count);
         }
     }
-    report_compare(&report, 2, 1, "the same kernel, with blocks for every multiprocessor");
+    report_compare(&report, 2, 1, "blocks",
+                   "the same kernel, with blocks for every multiprocessor");
 
     CUDA_CHECK(cudaFree(device.a));
     CUDA_CHECK(cudaFree(device.b));

@@ -14,7 +14,9 @@ static const Lesson LESSON = {
     .summary = "pass a struct with a pointer in it to a kernel",
     .steps = {"deep-copy", "managed", "prefetch"},
     .size = 1024,
+    .simulated_size = 128,
     .max_size = 65535 * (size_t)16, // A grid is at most 65,535 blocks high.
+    .counts = {"bytes copied", "modelled faults"},
     .matrices = true,
 };
 
@@ -108,7 +110,8 @@ int main(int argc, char **argv) {
         }
     }
     if (prefetch_is_supported()) {
-        report_compare(&report, 2, 1, "the pages move in bulk, ahead of the kernel");
+        report_compare(&report, 2, 1, "modelled faults",
+                       "the pages move in bulk, ahead of the kernel");
     } else if (report.steps[2].ran) {
         report_note(&report, "Notice: this system cannot prefetch, so that step ran without it.");
     }

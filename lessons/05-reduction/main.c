@@ -11,7 +11,9 @@ static const Lesson LESSON = {
     .summary = "add up an array",
     .steps = {"global-tree", "shared-tree", "several-per-thread", "warp-shuffle", "one-launch"},
     .size = 1 << 26,
+    .simulated_size = 1 << 18,
     .max_size = (size_t)1 << 38, // A grid has fewer than 2^31 blocks.
+    .counts = {"launches", "sectors", "barriers", "shared requests"},
 };
 
 static Sum *const STEPS[] = {sum_global_tree, sum_shared_tree, sum_several_per_thread,
@@ -123,7 +125,7 @@ int main(int argc, char **argv) {
             run_step(&report, step, &problem);
         }
     }
-    report_compare(&report, 2, 1, "the same tree, with more loads for each barrier");
+    report_compare(&report, 2, 1, "barriers", "the same tree, with more loads for each barrier");
 
     CUDA_CHECK(cudaFree(problem.fractions.values));
     CUDA_CHECK(cudaFree(problem.whole_numbers.values));

@@ -11,7 +11,9 @@ static const Lesson LESSON = {
     .summary = "multiply two matrices, from naive to tuned",
     .steps = {"naive", "coalesced", "shared-tiles", "register-tiles", "vector-loads", "warp-tiles"},
     .size = 2048,
+    .simulated_size = 256,
     .max_size = 1 << 30, // A row or column number is an int.
+    .counts = {"requests", "sectors", "shared requests", "barriers"},
     .matrices = true,
 };
 
@@ -79,7 +81,8 @@ int main(int argc, char **argv) {
             run_step(&report, step, host, device);
         }
     }
-    report_compare(&report, 5, 0, "the same arithmetic, with each fetched value used many times");
+    report_compare(&report, 5, 0, "sectors",
+                   "the same arithmetic, with each fetched value used many times");
 
     CUDA_CHECK(cudaFree(device.a.values));
     CUDA_CHECK(cudaFree(device.b.values));

@@ -15,7 +15,9 @@ static const Lesson LESSON = {
     .summary = "find the rows nearest to a query",
     .steps = {"thread-per-row", "warp-per-row", "top-k", "tiled-batch"},
     .size = 33792,
+    .simulated_size = 2048,
     .max_size = MAX_ROWS,
+    .counts = {"requests", "sectors", "bytes copied"},
     .flags = JOB_FLAGS,
 };
 
@@ -91,6 +93,9 @@ static void run_step(Report *report, int step, const Job *job, const Search *sea
         timer_stop(&timer);
     }
     report_time(report, step, &timer);
+    if (!report_has_times()) {
+        return;
+    }
 
     double ms = measuring_ms(search, STEPS[step].measure, report->options->repeat);
     // The least that measuring must move: each row and query in, and each distance out.
@@ -133,8 +138,8 @@ int main(int argc, char **argv) {
     if (report_all_right(&report)) {
         job_deliver(&job, nearest, &report);
     }
-    report_compare(&report, TILED_BATCH, TOP_K,
-                   queries.count < 128 ? "a tile has room for 128 queries; try --batch 1024"
+    report_compare(&report, TILED_BATCH, TOP_K, "sectors",
+                   queries.count < 128 ? "a tile has room for 128 queries; try --batch 128"
                                        : "each row is fetched once for 128 queries");
 
     search_free(&search);

@@ -76,8 +76,8 @@ static const int EXPONENT_BITS[KINDS] = {0, 5, 8, 8, 11};
 static const int FRACTION_BITS[KINDS] = {0, 10, 7, 23, 52};
 
 static uint64_t integer_edge(int which) {
-    static const uint64_t LOW[EDGES / 2] = {0,  1,  2,    7,    15,     16,       31,         32,
-                                            33, 64, 0x7f, 0xff, 0x7fff, 0x7fffff, 0x7fffffff, INT64_MAX};
+    static const uint64_t LOW[EDGES / 2] = {
+        0, 1, 2, 7, 15, 16, 31, 32, 33, 64, 0x7f, 0xff, 0x7fff, 0x7fffff, 0x7fffffff, INT64_MAX};
     return which % 2 ? ~LOW[which / 2] : LOW[which / 2];
 }
 
@@ -87,9 +87,22 @@ static uint64_t float_edge(Operands kind, int which) {
     uint64_t infinity = (((uint64_t)1 << EXPONENT_BITS[kind]) - 1) * unit;
     uint64_t one = (infinity / unit / 2) * unit;
     uint64_t far = kind == H ? 7 : 31;
-    const uint64_t MAGNITUDES[EDGES / 2] = {
-        0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, one + unit / 2, one + unit + unit / 4,
-        one + far * unit, one + (2 * far + 1) * unit, infinity - 1, infinity, infinity + 1, infinity + unit / 2};
+    const uint64_t MAGNITUDES[EDGES / 2] = {0,
+                                            1,
+                                            unit - 1,
+                                            unit,
+                                            one - unit,
+                                            one - 1,
+                                            one,
+                                            one + 1,
+                                            one + unit / 2,
+                                            one + unit + unit / 4,
+                                            one + far * unit,
+                                            one + (2 * far + 1) * unit,
+                                            infinity - 1,
+                                            infinity,
+                                            infinity + 1,
+                                            infinity + unit / 2};
     return MAGNITUDES[which / 2] | (which % 2 ? infinity + unit : 0);
 }
 
@@ -100,7 +113,8 @@ static uint64_t random_operand(Operands kind) {
         return next_random() % 2 ? bits : bits >> next_random() % 64;
     }
     uint64_t exponents = (uint64_t)1 << EXPONENT_BITS[kind];
-    uint64_t exponent = next_random() % 2 ? next_random() % exponents : exponents / 2 - 6 + next_random() % 12;
+    uint64_t exponent =
+        next_random() % 2 ? next_random() % exponents : exponents / 2 - 6 + next_random() % 12;
     uint64_t sign_and_exponent = (bits >> 63) * exponents + exponent;
     return sign_and_exponent << FRACTION_BITS[kind] | bits % ((uint64_t)1 << FRACTION_BITS[kind]);
 }
@@ -130,7 +144,8 @@ static bool is_close(const Form &form, uint64_t ours, uint64_t recorded) {
     double half_place = ldexp(fabs(y), -1 - FRACTION_BITS[form.operands]);
     double smallest = as_number(form.operands, 1);
     return x == y || (isnan(x) && isnan(y)) ||
-           (isfinite(y) && fabs(x - y) <= form.relative * fabs(y) + form.absolute + half_place + smallest);
+           (isfinite(y) &&
+            fabs(x - y) <= form.relative * fabs(y) + form.absolute + half_place + smallest);
 }
 
 static bool check_form(const Form &form, const Case *cases, FILE *recorded) {

@@ -1,5 +1,6 @@
 // The instruction forms of conformance.cu. Each is EXACT(operands, text) or
-// CLOSE(operands, relative bound, absolute bound, text), with the bounds that the PTX manual states.
+// CLOSE(operands, relative bound, absolute bound, text), with the bounds that the PTX manual
+// states.
 //
 // The text may use the sources A, B and C and the results D and E, with h, r, d or p in front for
 // 16, 32 and 64 bits and predicates. `global` and `shared` hold addresses of the thread's own.
@@ -73,7 +74,9 @@ EXACT(I, "setp.lt.and.s32 pD|pE, rA, rB, pC;") EXACT(I, "setp.lt.or.s32 pD|pE, r
 EXACT(F, "setp.gt.xor.f32 pD|pE, rA, rB, pC;") EXACT(H, "setp.lt.f16x2 pD|pE, rA, rB;")
 EXACT(I, OP2("r", "set.lt.u32.s32")) EXACT(I, OP2("r", "set.ge.f32.u32")) EXACT(F, OP2("r", "set.ltu.s32.f32"))
 EXACT(D, "set.eq.and.u32.f64 rD, dA, dB, pC;") EXACT(H, OP2("r", "set.lt.f16x2.f16x2"))
-EXACT(H, OP2("h", "set.eq.f16.f16")) EXACT(H, OP2("r", "set.gt.u32.f16x2"))
+EXACT(H, OP2("r", "set.gt.u32.f16x2"))
+// PTX says that true is 1.0 here, and an H100 gives the bits 0x0001. CUDA's headers only test for 0.
+EXACT(H, "set.eq.f16.f16 hA, hA, hB; setp.ne.b16 pD, hA, 0;")
 #define CLASSIFY(how) EXACT(F, "testp." how ".f32 pD, rA;") EXACT(D, "testp." how ".f64 pD, dA;")
 CLASSIFY("finite") CLASSIFY("infinite") CLASSIFY("number") CLASSIFY("notanumber") CLASSIFY("normal") CLASSIFY("subnormal")
 
@@ -140,7 +143,7 @@ EXACT(F, "testp.number.f32 pA, rA; @pA " OP1("r", "cvt.rna.tf32.f32"))
 LOAD("u8", "r") LOAD("s8", "r") LOAD("s8", "h") LOAD("u16", "r") LOAD("s16", "d") LOAD("u32", "d") LOAD("s32", "d") LOAD("f32", "r") LOAD("b64", "d")
 EXACT(I, "st.v2.b64 [global], {dA, dB}; ld.volatile.v4.b32 {rD, rA, rB, rE}, [global];")
 EXACT(I, "st.shared.v4.b16 [shared+8], {hA, hB, hC, hA}; cvta.shared.u64 dA, shared; ld.v2.b32 {rD, rE}, [dA+8]; isspacep.shared pD, dA; isspacep.global pE, dA;")
-#define UPDATE(space, op, r, sources) "st." space ".b64 [" space "], dA; atom." space "." op " " r "D, [" space "], " sources "; ld." space ".b64 dE, [" space "];"
+#define UPDATE(space, op, r, sources) "st." space ".b64 [" space "], dA; atom." space "." op " " r "D, [" space "], " sources "; ld.volatile." space ".b64 dE, [" space "];"
 #define ATOMIC(kind, op, r) EXACT(kind, UPDATE("global", op, r, r "B")) EXACT(kind, UPDATE("shared", op, r, r "B"))
 ATOMIC(I, "add.u32", "r") ATOMIC(I, "add.u64", "d") ATOMIC(I, "inc.u32", "r") ATOMIC(I, "dec.u32", "r")
 ATOMIC(I, "min.u32", "r") ATOMIC(I, "min.s32", "r") ATOMIC(I, "max.u64", "d") ATOMIC(I, "max.s64", "d")
@@ -158,4 +161,4 @@ EXACT(I, "match.any.sync.b32 rD, rA, -1;") EXACT(I, "match.any.sync.b64 rD, dB, 
 SIGNS("redux.sync.add.", "32 rD, rA, -1;") SIGNS("redux.sync.min.", "32 rD, rA, -1;") SIGNS("redux.sync.max.", "32 rD, rA, -1;")
 EXACT(I, "redux.sync.and.b32 rD, rB, -1;") EXACT(I, "redux.sync.or.b32 rD, rB, -1;") EXACT(I, "redux.sync.xor.b32 rD, rA, -1;")
 EXACT(I, "bar.red.popc.u32 rD, 0, pA; bar.red.and.pred pD, 0, pB; barrier.red.or.pred pE, 0, !pB;")
-// clang-format on
+    // clang-format on

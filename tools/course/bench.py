@@ -64,9 +64,11 @@ def format_table(gpu: str, results: list[Result]) -> str:
     return "\n".join([*lines, "", "ratio = the peer's time / ours: above 1, the lesson is faster."])
 
 
-def run_bench(cases: list[str], json_path: Path | None, arch: str | None) -> int:
+def run_bench(cases: list[str], json_path: Path | None, arch: str | None, *, simulate: bool) -> int:
     if json_path:
         require_writable(json_path)
+    if simulate:
+        raise CourseError("the benchmark needs a GPU; without one, ./course run shows counts")
     build(arch, ["benchmarks"])
     results, status = json_lines([str(BUILD / "tools/bench/bench"), *cases])
     if not results:

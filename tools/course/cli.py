@@ -6,9 +6,11 @@ from typing import NoReturn
 
 from .bench import run_bench
 from .building import build
+from .device import should_simulate
 from .doctor import run_doctor
 from .lessons import run_lessons
 from .project import BAD_INPUT, RIGHT, CourseError, say
+from .simulate import run_simulation, take_compiler_flags
 from .testing import run_tests
 
 INTERRUPTED = 130
@@ -24,6 +26,9 @@ def shared_options() -> Parser:
     parser = Parser(prog="./course", add_help=False, allow_abbrev=False)
     parser.add_argument(
         "--arch", help="compute capabilities to build for: 86, or 75,90, or auto; it is remembered"
+    )
+    parser.add_argument(
+        "--device", choices=["gpu", "sim"], help="by default a GPU if there is one, else warpsim"
     )
     parser.add_argument(
         "--skip-managed", action="store_true", help="leave out whatever allocates managed memory"
@@ -55,20 +60,39 @@ def command_parser() -> Parser:
     bench = add("bench", "time the lessons' last steps beside the vendor's libraries")
     bench.add_argument("cases", nargs="*", metavar="CASE", help="only these cases")
     bench.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
+    sim = add("sim", "build any CUDA program and run it on warpsim")
+    sim.epilog = "-DNAME, -IDIR, -O2 and -std= go to nvcc. What follows -- goes to the program."
+    sim.add_argument("files", nargs="+", type=Path, metavar="FILE.cu")
+    sim.add_argument(
+        "--report", type=Path, metavar="FILE", help="write findings and counts as JSON"
+    )
+    sim.add_argument("--budget", metavar="N", help="warp instructions before a loop is endless")
+    sim.add_argument("--memory", metavar="MB", help="the simulated GPU's memory")
     return parser
 
 
 def dispatch(argv: list[str]) -> int:
-    shared, words = shared_options().parse_known_args(argv)
+    end = argv.index("--") if "--" in argv else len(argv)
+    passed_on = argv[end + 1 :]
+    shared, words = shared_options().parse_known_args(argv[:end])
     if words[:1] == ["run"] and words[1:2] not in (["--help"], ["-h"]):
         lesson = words[1] if words[1:] and not words[1].startswith("-") else None
-        arguments = [word for word in words[2 if lesson else 1 :] if word != "--"]
-        return run_lessons(
-            lesson, arguments + ["--skip-managed"] * shared.skip_managed, shared.arch
+        arguments = (
+            words[2 if lesson else 1 :] + passed_on + ["--skip-managed"] * shared.skip_managed
         )
+        return run_lessons(lesson, arguments, shared.arch, simulate=should_simulate(shared.device))
 
     parser = command_parser()
-    options = parser.parse_args(words)
+    if words[:1] == ["sim"]:
+        flags, words = take_compiler_flags(words)
+        options, rest = parser.parse_known_args(words)
+        if unknown := [word for word in rest if word.startswith("-")]:
+            parser.error(f"sim has no option {unknown[0]}")
+        settings = {name: getattr(options, name) for name in ("report", "budget", "memory")}
+        files = options.files + [Path(word) for word in rest]
+        return run_simulation(files, flags, shared.arch, settings, passed_on)
+
+    options = parser.parse_args(words + passed_on)
     match options.command:
         case "test":
             return run_tests(
@@ -77,9 +101,12 @@ def dispatch(argv: list[str]) -> int:
                 full=options.full,
                 sanitize=options.sanitize,
                 skip_managed=shared.skip_managed,
+                simulate=should_simulate(shared.device),
             )
         case "bench":
-            return run_bench(options.cases, options.json, shared.arch)
+            return run_bench(
+                options.cases, options.json, shared.arch, simulate=should_simulate(shared.device)
+            )
         case "doctor":
             return run_doctor()
         case "build":

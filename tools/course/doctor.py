@@ -2,6 +2,7 @@
 
 import platform
 
+from .device import has_usable_gpu
 from .probe import OLDEST_CAPABILITY, Driver, find_driver
 from .project import RIGHT, WRONG
 from .toolchain import dotted, look_for_all, missing_host_compiler
@@ -37,6 +38,7 @@ def run_doctor() -> int:
                 (search.name, f"./course build will fetch {package.title} ({package.size})")
             )
     rows += [("GPU", line) for line in describe_gpus(driver)]
+    rows.append(("Runs on", "the GPU" if has_usable_gpu() else "warpsim, the simulator"))
     for name, text in rows:
         print(f"{name:<11}{text}")
     return WRONG if missing else RIGHT

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 
 from .building import build
+from .device import SIMULATOR_TARGET, WARPSIM
 from .project import BAD_INPUT, BUILD, RIGHT, ROOT, WRONG, CourseError, say
 
 
@@ -48,14 +49,16 @@ def exit_status(returncode: int, program: str) -> int:
     return WRONG
 
 
-def run_lessons(word: str | None, arguments: list[str], arch: str | None) -> int:
+def run_lessons(word: str | None, arguments: list[str], arch: str | None, *, simulate: bool) -> int:
     lessons = [find_lesson(word)] if word else all_lessons()
-    build(arch, [lesson.target for lesson in lessons])
+    build(arch, [lesson.target for lesson in lessons] + [SIMULATOR_TARGET] * simulate)
     worst = RIGHT
     for lesson in lessons:
         if lesson is not lessons[0] and "--json" not in arguments:
             print(flush=True)
-        result = subprocess.run([BUILD / lesson.target, *arguments], check=False)
+        result = subprocess.run(
+            [*[WARPSIM] * simulate, BUILD / lesson.target, *arguments], check=False
+        )
         worst = max(worst, exit_status(result.returncode, lesson.name))
         if worst == BAD_INPUT:
             break  # The others would only say the same.

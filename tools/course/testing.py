@@ -25,7 +25,13 @@ def count_cases(report: Path) -> Counter[str]:
 
 
 def run_tests(
-    names: list[str], arch: str | None, *, full: bool, sanitize: bool, skip_managed: bool
+    names: list[str],
+    arch: str | None,
+    *,
+    full: bool,
+    sanitize: bool,
+    skip_managed: bool,
+    simulate: bool,
 ) -> int:
     tools, folder = build(arch, ["all", "meson-test-prereq"], sanitize=sanitize)
     environment = tools.environment()
@@ -33,6 +39,7 @@ def run_tests(
         environment["COURSE_FULL"] = "1"
     if skip_managed:
         environment["COURSE_SKIP_MANAGED"] = "1"
+    environment["COURSE_DEVICE"] = "sim" if simulate else "gpu"
     report = folder / "meson-logs/testlog.junit.xml"
     report.unlink(missing_ok=True)
     command = [str(tools.meson.path), "test", "-C", str(folder), "--no-rebuild"]

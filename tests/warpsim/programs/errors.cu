@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define SHOW(call) printf("%s: %s\n", #call, cudaGetErrorName(call))
-#define LAUNCH(...) (__VA_ARGS__, printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(cudaGetLastError())))
+#define LAUNCH(...)                                                                                \
+    (__VA_ARGS__, printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(cudaGetLastError())))
 
 __constant__ int table[4];
 

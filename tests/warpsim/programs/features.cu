@@ -36,7 +36,8 @@ static __device__ int scrambled(int index) {
 __global__ void in_three_dimensions(int *out) {
     int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     int thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-    out[block * 42 + thread] = threadIdx.x + 10 * threadIdx.y + 100 * threadIdx.z + 1000 * blockIdx.z + blockIdx.y;
+    out[block * 42 + thread] =
+        threadIdx.x + 10 * threadIdx.y + 100 * threadIdx.z + 1000 * blockIdx.z + blockIdx.y;
 }
 
 __constant__ float weights[3] = {0.5f, 2, -1};
@@ -55,8 +56,9 @@ __global__ void variables(int *out, Odd odd) {
     for (int at = 0; at < 20; at++) {
         own[at] = scrambled(at + threadIdx.x);
     }
-    out[threadIdx.x] = own[threadIdx.x % 20] * weights[threadIdx.x % 3] + table[1][threadIdx.x % 3] +
-                       *into_table + names[threadIdx.x % 2][1] + odd.letter + odd.small[threadIdx.x % 3] * odd.real;
+    out[threadIdx.x] = own[threadIdx.x % 20] * weights[threadIdx.x % 3] +
+                       table[1][threadIdx.x % 3] + *into_table + names[threadIdx.x % 2][1] +
+                       odd.letter + odd.small[threadIdx.x % 3] * odd.real;
 }
 
 __device__ __noinline__ int fibonacci(int n, int *calls) {
@@ -88,13 +90,22 @@ __global__ void calls(int *out, Odd odd) {
     Square square;
     Line line;
     Shape *volatile shape = threadIdx.x % 3 ? (Shape *)&square : &line;
-    int value = fibonacci(threadIdx.x % 11, &count) + changed(odd, threadIdx.x).small[1] + shape->area(threadIdx.x);
+    int value = fibonacci(threadIdx.x % 11, &count) + changed(odd, threadIdx.x).small[1] +
+                shape->area(threadIdx.x);
     switch (threadIdx.x % 7) {
-    case 0: value += 3; break;
-    case 1: value *= 5; break;
-    case 2: value ^= 77; break;
-    case 4: return;
-    default: value = -value;
+    case 0:
+        value += 3;
+        break;
+    case 1:
+        value *= 5;
+        break;
+    case 2:
+        value ^= 77;
+        break;
+    case 4:
+        return;
+    default:
+        value = -value;
     }
     out[threadIdx.x] = value + 1000 * count;
 }
@@ -103,15 +114,18 @@ __global__ void calls(int *out, Odd odd) {
 __global__ void mathematics(void) {
     float x = 0.3f + threadIdx.x * 250;
     double y = x;
-    printf("%.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g\n", sinf(x * 1e4f), tanf(x), expf(-x / 99), logf(x),
-           powf(x, 1.7f), atan2f(x, 3), erff(x), tgammaf(x / 40), cbrtf(x), fmodf(x, 0.7f), rsqrtf(x), tanhf(x));
-    printf("%.12g %.12g %.12g %.12g %.12g %.12g %.12g %lld\n", cos(y * 1e9), exp(y / 50), log1p(y), pow(y, -2.5), sqrt(y),
-           lgamma(y), asinh(y) / hypot(y, 2.0), llrint(y * 1e10));
+    printf("%.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g %.4g\n", sinf(x * 1e4f), tanf(x),
+           expf(-x / 99), logf(x), powf(x, 1.7f), atan2f(x, 3), erff(x), tgammaf(x / 40), cbrtf(x),
+           fmodf(x, 0.7f), rsqrtf(x), tanhf(x));
+    printf("%.12g %.12g %.12g %.12g %.12g %.12g %.12g %lld\n", cos(y * 1e9), exp(y / 50), log1p(y),
+           pow(y, -2.5), sqrt(y), lgamma(y), asinh(y) / hypot(y, 2.0), llrint(y * 1e10));
     __half half = __float2half(x);
-    __half2 pair = __hfma2(__halves2half2(half, half), __float2half2_rn(0.25f), __floats2half2_rn(1, 2));
-    printf("%.3g %g %g %g\n", __half2float(half / hsqrt(half)), __low2float(pair), __high2float(pair),
-           __bfloat162float(__float2bfloat16(x) * __float2bfloat16(3)));
-    printf("[%5d|%-6s|%c|%#x|%lu|%8.3e|%%|%hd]\n", -(int)threadIdx.x, names[threadIdx.x], 'q', 255u, 1ul << 40, y, (short)-3);
+    __half2 pair =
+        __hfma2(__halves2half2(half, half), __float2half2_rn(0.25f), __floats2half2_rn(1, 2));
+    printf("%.3g %g %g %g\n", __half2float(half / hsqrt(half)), __low2float(pair),
+           __high2float(pair), __bfloat162float(__float2bfloat16(x) * __float2bfloat16(3)));
+    printf("[%5d|%-6s|%c|%#x|%lu|%8.3e|%%|%hd]\n", -(int)threadIdx.x, names[threadIdx.x], 'q', 255u,
+           1ul << 40, y, (short)-3);
 }
 
 __global__ void groups(int *out) {
@@ -124,8 +138,9 @@ __global__ void groups(int *out) {
     four.sync();
     int value = staged[rank ^ 3];
     block.sync();
-    value += cg::reduce(tile, staged[127 - rank], cg::plus<int>()) + tile.shfl_up(rank, 1) + tile.ballot(rank % 3) +
-             cg::inclusive_scan(tile, rank) + (int)cg::reduce(cg::tiled_partition<32>(block), rank * 1.0f, cg::greater<float>());
+    value += cg::reduce(tile, staged[127 - rank], cg::plus<int>()) + tile.shfl_up(rank, 1) +
+             tile.ballot(rank % 3) + cg::inclusive_scan(tile, rank) +
+             (int)cg::reduce(cg::tiled_partition<32>(block), rank * 1.0f, cg::greater<float>());
     if (rank % 5 == 1) {
         cg::coalesced_group active = cg::coalesced_threads();
         value += active.shfl(rank, 0) + active.size();
@@ -235,7 +250,8 @@ static void streams(void) {
         for (int at = first; at < first + 256; at++) {
             pinned[at] = at * at;
         }
-        cudaMemcpyAsync(staging + first, pinned + first, 256 * sizeof(int), cudaMemcpyHostToDevice, upload);
+        cudaMemcpyAsync(staging + first, pinned + first, 256 * sizeof(int), cudaMemcpyHostToDevice,
+                        upload);
         cudaEventRecord(uploaded, upload);
         cudaStreamWaitEvent(work, uploaded);
         add_one<<<2, 128, 0, work>>>(numbers + first, staging + first);

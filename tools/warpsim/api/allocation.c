@@ -38,11 +38,13 @@ static cudaError_t allocate_3d(struct cudaPitchedPtr *result, struct cudaExtent 
                          (double)extent.height * (double)extent.depth);
 }
 
-static void report_bad_free(const Region *region, uint64_t address, const char *call, HostPlace place) {
+static void report_bad_free(const Region *region, uint64_t address, const char *call,
+                            HostPlace place) {
     Site site = host_place_site(place);
     if (region == NULL) {
         finding(KIND_BAD_FREE, site, "%s is given a pointer that did not come from CUDA", call);
-        cure("memory from malloc goes back with free; and pass the pointer itself, not its address");
+        cure(
+            "memory from malloc goes back with free; and pass the pointer itself, not its address");
     } else if (region->freed) {
         finding(KIND_BAD_FREE, site, "%s are freed a second time", describe_region(region).text);
         note(host_place_site(region->freed_at), "they were first freed here");
@@ -105,7 +107,9 @@ static cudaError_t unregister_host(void *memory) {
 
 static Region *live_region(const void *memory, size_t bytes) {
     Region *region = region_near((uint64_t)memory);
-    return region != NULL && !region->freed && region_holds(region, (uint64_t)memory, bytes) ? region : NULL;
+    return region != NULL && !region->freed && region_holds(region, (uint64_t)memory, bytes)
+               ? region
+               : NULL;
 }
 
 static cudaError_t device_pointer_of(void **device_pointer, void *memory) {
@@ -118,7 +122,8 @@ static cudaError_t device_pointer_of(void **device_pointer, void *memory) {
 }
 
 // The struct grew in CUDA 13, so only the fields that both have are written.
-static cudaError_t pointer_attributes(struct cudaPointerAttributes *attributes, const void *memory) {
+static cudaError_t pointer_attributes(struct cudaPointerAttributes *attributes,
+                                      const void *memory) {
     static const enum cudaMemoryType TYPES[] = {
         [REGION_DEVICE] = cudaMemoryTypeDevice,   [REGION_CONSTANT] = cudaMemoryTypeDevice,
         [REGION_MANAGED] = cudaMemoryTypeManaged, [REGION_PINNED] = cudaMemoryTypeHost,
@@ -174,18 +179,29 @@ static cudaError_t memory_info(size_t *free_bytes, size_t *total_bytes) {
 }
 
 API(cudaMalloc, (void **pointer, size_t bytes), allocate_region(pointer, bytes, REGION_DEVICE))
-STREAM_API(cudaMallocAsync, _ptsz, (void **pointer, size_t bytes, UNUSED cudaStream_t stream), allocate_region(pointer, bytes, REGION_DEVICE))
-API(cudaMallocPitch, (void **pointer, size_t *pitch, size_t width, size_t height), allocate_rows(pointer, pitch, width, (double)height))
-API(cudaMalloc3D, (struct cudaPitchedPtr * result, struct cudaExtent extent), allocate_3d(result, extent))
-API(cudaMallocManaged, (void **pointer, size_t bytes, UNUSED unsigned flags), allocate_region(pointer, bytes, REGION_MANAGED))
+STREAM_API(cudaMallocAsync, _ptsz, (void **pointer, size_t bytes, UNUSED cudaStream_t stream),
+           allocate_region(pointer, bytes, REGION_DEVICE))
+API(cudaMallocPitch, (void **pointer, size_t *pitch, size_t width, size_t height),
+    allocate_rows(pointer, pitch, width, (double)height))
+API(cudaMalloc3D, (struct cudaPitchedPtr * result, struct cudaExtent extent),
+    allocate_3d(result, extent))
+API(cudaMallocManaged, (void **pointer, size_t bytes, UNUSED unsigned flags),
+    allocate_region(pointer, bytes, REGION_MANAGED))
 API(cudaMallocHost, (void **pointer, size_t bytes), allocate_region(pointer, bytes, REGION_PINNED))
-API(cudaHostAlloc, (void **pointer, size_t bytes, UNUSED unsigned flags), allocate_region(pointer, bytes, REGION_PINNED))
+API(cudaHostAlloc, (void **pointer, size_t bytes, UNUSED unsigned flags),
+    allocate_region(pointer, bytes, REGION_PINNED))
 API(cudaFree, (void *pointer), release(pointer, "cudaFree", false, true))
-STREAM_API(cudaFreeAsync, _ptsz, (void *pointer, UNUSED cudaStream_t stream), release(pointer, "cudaFreeAsync", false, false))
+STREAM_API(cudaFreeAsync, _ptsz, (void *pointer, UNUSED cudaStream_t stream),
+           release(pointer, "cudaFreeAsync", false, false))
 API(cudaFreeHost, (void *pointer), release(pointer, "cudaFreeHost", true, true))
-API(cudaHostRegister, (void *memory, size_t bytes, UNUSED unsigned flags), register_host(memory, bytes))
+API(cudaHostRegister, (void *memory, size_t bytes, UNUSED unsigned flags),
+    register_host(memory, bytes))
 API(cudaHostUnregister, (void *memory), unregister_host(memory))
-API(cudaHostGetDevicePointer, (void **pointer, void *memory, UNUSED unsigned flags), device_pointer_of(pointer, memory))
-API(cudaPointerGetAttributes, (struct cudaPointerAttributes * attributes, const void *memory), pointer_attributes(attributes, memory))
-API(cudaMemGetInfo, (size_t * free_bytes, size_t *total_bytes), memory_info(free_bytes, total_bytes))
-STREAM_API(cudaStreamAttachMemAsync, _ptsz, (UNUSED cudaStream_t stream, void *memory, size_t bytes, UNUSED unsigned flags), advise(memory, bytes))
+API(cudaHostGetDevicePointer, (void **pointer, void *memory, UNUSED unsigned flags),
+    device_pointer_of(pointer, memory))
+API(cudaPointerGetAttributes, (struct cudaPointerAttributes * attributes, const void *memory),
+    pointer_attributes(attributes, memory))
+API(cudaMemGetInfo, (size_t *free_bytes, size_t *total_bytes), memory_info(free_bytes, total_bytes))
+STREAM_API(cudaStreamAttachMemAsync, _ptsz,
+           (UNUSED cudaStream_t stream, void *memory, size_t bytes, UNUSED unsigned flags),
+           advise(memory, bytes))

@@ -12,7 +12,8 @@ typedef struct QueuedCopy {
 
 static uint8_t *data_at(End end, uint64_t row) {
     uint64_t address = end.address + row * end.pitch;
-    return end.region != NULL ? end.region->data + (address - end.region->base) : (uint8_t *)address;
+    return end.region != NULL ? end.region->data + (address - end.region->base)
+                              : (uint8_t *)address;
 }
 
 static uint8_t *state_at(End end, uint64_t row) {
@@ -22,7 +23,8 @@ static uint8_t *state_at(End end, uint64_t row) {
 
 static void record_end(const Work *work, const Copy *copy, End end, bool writes) {
     if (end.region != NULL) {
-        Span span = {work->number, writes, end.address - end.region->base, copy->width, end.pitch, copy->rows};
+        Span span = {work->number, writes,    end.address - end.region->base,
+                     copy->width,  end.pitch, copy->rows};
         race_check_span(end.region, span, &work->after);
     }
 }
@@ -47,7 +49,8 @@ static void run_copy(const Work *work) {
 }
 
 static bool is_on_host(End end) {
-    return end.region == NULL || (region_is_hosts(end.region) && end.region->kind != REGION_MANAGED);
+    return end.region == NULL ||
+           (region_is_hosts(end.region) && end.region->kind != REGION_MANAGED);
 }
 
 static void count(const Copy *copy) {
@@ -67,10 +70,12 @@ static void count(const Copy *copy) {
 // Whether the call returns only once the copy is done. This follows the runtime's documentation.
 static bool host_waits(const Copy *copy, bool asynchronous) {
     if (asynchronous) {
-        return copy->to.region == NULL || (is_on_host(copy->to) && !copy->is_memset && is_on_host(copy->from));
+        return copy->to.region == NULL ||
+               (is_on_host(copy->to) && !copy->is_memset && is_on_host(copy->from));
     }
     bool to_hosts = copy->to.region == NULL || region_is_hosts(copy->to.region);
-    bool from_hosts = !copy->is_memset && (copy->from.region == NULL || region_is_hosts(copy->from.region));
+    bool from_hosts =
+        !copy->is_memset && (copy->from.region == NULL || region_is_hosts(copy->from.region));
     return to_hosts || from_hosts;
 }
 
@@ -103,8 +108,11 @@ static cudaError_t queue_copy(Copy copy, cudaStream_t handle, bool asynchronous)
 
 static Copy rows_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                       size_t rows, enum cudaMemcpyKind direction) {
-    return (Copy){.to = {(uint64_t)to, to_pitch}, .from = {(uint64_t)from, from_pitch},
-                  .width = width, .rows = rows, .direction = direction};
+    return (Copy){.to = {(uint64_t)to, to_pitch},
+                  .from = {(uint64_t)from, from_pitch},
+                  .width = width,
+                  .rows = rows,
+                  .direction = direction};
 }
 
 static Copy flat_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind direction) {
@@ -112,7 +120,10 @@ static Copy flat_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyK
 }
 
 static Copy filling(void *to, size_t pitch, int value, size_t width, size_t rows) {
-    return (Copy){.to = {(uint64_t)to, pitch}, .width = width, .rows = rows, .is_memset = true,
+    return (Copy){.to = {(uint64_t)to, pitch},
+                  .width = width,
+                  .rows = rows,
+                  .is_memset = true,
                   .value = (uint8_t)value};
 }
 
@@ -141,10 +152,12 @@ static cudaError_t copy_symbol(Copy copy, const void *symbol, bool to_symbol, cu
 }
 
 static char *slice_at(struct cudaPitchedPtr memory, struct cudaPos start, size_t slice) {
-    return (char *)memory.ptr + ((start.z + slice) * memory.ysize + start.y) * memory.pitch + start.x;
+    return (char *)memory.ptr + ((start.z + slice) * memory.ysize + start.y) * memory.pitch +
+           start.x;
 }
 
-static cudaError_t copy_3d(const struct cudaMemcpy3DParms *how, cudaStream_t handle, bool asynchronous) {
+static cudaError_t copy_3d(const struct cudaMemcpy3DParms *how, cudaStream_t handle,
+                           bool asynchronous) {
     cudaError_t status = how == NULL ? cudaErrorInvalidValue : cudaSuccess;
     for (size_t slice = 0; status == cudaSuccess && slice < how->extent.depth; slice++) {
         status = queue_copy(rows_copy(slice_at(how->dstPtr, how->dstPos, slice), how->dstPtr.pitch,
@@ -159,8 +172,8 @@ static cudaError_t fill_3d(struct cudaPitchedPtr memory, int value, struct cudaE
                            cudaStream_t handle, bool asynchronous) {
     cudaError_t status = cudaSuccess;
     for (size_t slice = 0; status == cudaSuccess && slice < extent.depth; slice++) {
-        status = queue_copy(filling(slice_at(memory, (struct cudaPos){0}, slice), memory.pitch, value,
-                                    extent.width, extent.height),
+        status = queue_copy(filling(slice_at(memory, (struct cudaPos){0}, slice), memory.pitch,
+                                    value, extent.width, extent.height),
                             handle, asynchronous);
     }
     return status;
@@ -175,13 +188,21 @@ static cudaError_t fill_3d(struct cudaPitchedPtr memory, int value, struct cudaE
 
 COPY_API(cudaMemcpy, (void *to, const void *from, size_t bytes, enum cudaMemcpyKind direction),
          queue_copy, flat_copy(to, from, bytes, direction))
-COPY_API(cudaMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t rows, enum cudaMemcpyKind direction),
+COPY_API(cudaMemcpy2D,
+         (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t rows,
+          enum cudaMemcpyKind direction),
          queue_copy, rows_copy(to, to_pitch, from, from_pitch, width, rows, direction))
 COPY_API(cudaMemcpy3D, (const struct cudaMemcpy3DParms *how), copy_3d, how)
-COPY_API(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t bytes, size_t offset, enum cudaMemcpyKind direction),
+COPY_API(cudaMemcpyToSymbol,
+         (const void *symbol, const void *from, size_t bytes, size_t offset,
+          enum cudaMemcpyKind direction),
          copy_symbol, flat_copy((void *)offset, from, bytes, direction), symbol, true)
-COPY_API(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind direction),
+COPY_API(cudaMemcpyFromSymbol,
+         (void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind direction),
          copy_symbol, flat_copy(to, (void *)offset, bytes, direction), symbol, false)
-COPY_API(cudaMemset, (void *to, int value, size_t bytes), queue_copy, filling(to, bytes, value, bytes, 1))
-COPY_API(cudaMemset2D, (void *to, size_t pitch, int value, size_t width, size_t rows), queue_copy, filling(to, pitch, value, width, rows))
-COPY_API(cudaMemset3D, (struct cudaPitchedPtr memory, int value, struct cudaExtent extent), fill_3d, memory, value, extent)
+COPY_API(cudaMemset, (void *to, int value, size_t bytes), queue_copy,
+         filling(to, bytes, value, bytes, 1))
+COPY_API(cudaMemset2D, (void *to, size_t pitch, int value, size_t width, size_t rows), queue_copy,
+         filling(to, pitch, value, width, rows))
+COPY_API(cudaMemset3D, (struct cudaPitchedPtr memory, int value, struct cudaExtent extent), fill_3d,
+         memory, value, extent)

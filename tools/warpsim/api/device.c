@@ -104,8 +104,9 @@ cudaError_t device_properties(void *properties, int device, int cuda_major) {
     return cudaSuccess;
 }
 
-static size_t limits[] = {
-    [cudaLimitStackSize] = 1024, [cudaLimitPrintfFifoSize] = 1 << 20, [cudaLimitMallocHeapSize] = 8 << 20};
+static size_t limits[] = {[cudaLimitStackSize] = 1024,
+                          [cudaLimitPrintfFifoSize] = 1 << 20,
+                          [cudaLimitMallocHeapSize] = 8 << 20};
 
 static cudaError_t reset(void) {
     queue_wait_for_all();
@@ -117,10 +118,13 @@ static cudaError_t reset(void) {
 QUERY(cudaGetDeviceCount, (int *count), GIVE(count, 1))
 QUERY(cudaGetDevice, (int *device), GIVE(device, 0))
 QUERY(cudaSetDevice, (int device), device == 0 ? cudaSuccess : cudaErrorInvalidDevice)
-QUERY(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device), get_attribute(value, attribute, device))
+QUERY(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr attribute, int device),
+      get_attribute(value, attribute, device))
 QUERY(cudaDeviceReset, (void), reset())
-API(cudaDeviceGetLimit, (size_t * value, enum cudaLimit limit), limit < COUNT_OF(limits) ? GIVE(value, limits[limit]) : cudaErrorInvalidValue)
-API(cudaDeviceSetLimit, (enum cudaLimit limit, size_t value), limit < COUNT_OF(limits) ? (limits[limit] = value, cudaSuccess) : cudaErrorInvalidValue)
+API(cudaDeviceGetLimit, (size_t *value, enum cudaLimit limit),
+    limit < COUNT_OF(limits) ? GIVE(value, limits[limit]) : cudaErrorInvalidValue)
+API(cudaDeviceSetLimit, (enum cudaLimit limit, size_t value),
+    limit < COUNT_OF(limits) ? (limits[limit] = value, cudaSuccess) : cudaErrorInvalidValue)
 
 // These change only how fast a GPU is, or what a profiler sees.
 API(cudaSetDeviceFlags, (UNUSED unsigned flags), cudaSuccess)

@@ -42,9 +42,10 @@ Ptx fatbin_find_ptx(const void *wrapper_address) {
         const uint8_t *start = wrapper->data + header.header_size + at;
         Entry entry;
         memcpy(&entry, start, sizeof entry);
-        if (entry.kind == ENTRY_PTX && (best.text == NULL || merit((int)entry.target) > merit(best.target))) {
-            best = (Ptx){(const char *)start + entry.header_size, entry.payload_size, (int)entry.target,
-                         (entry.flags & COMPRESSED) != 0};
+        if (entry.kind == ENTRY_PTX &&
+            (best.text == NULL || merit((int)entry.target) > merit(best.target))) {
+            best = (Ptx){(const char *)start + entry.header_size, entry.payload_size,
+                         (int)entry.target, (entry.flags & COMPRESSED) != 0};
         }
         at += larger(entry.header_size + entry.payload_size, 1);
     }

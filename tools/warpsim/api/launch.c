@@ -41,35 +41,42 @@ static Refusal refusal_of(const Kernel *kernel, const Configuration *how, int cu
     dim3 block = how->block;
     double threads = (double)block.x * block.y * block.z;
     // CUDA 13 has one error for all of these.
-    cudaError_t bad_shape = cuda_major >= 13 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+    cudaError_t bad_shape =
+        cuda_major >= 13 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
     if (threads == 0 || grid.x == 0 || grid.y == 0 || grid.z == 0) {
         return (Refusal){bad_shape, phrase("its %s is empty", threads == 0 ? "block" : "grid"),
                          "round the number of blocks up, (count + threads - 1) / threads, and skip "
                          "the launch if there is nothing to do"};
     }
     if (threads > MOST_THREADS || block.z > MOST_BLOCK_DEPTH) {
-        return (Refusal){bad_shape,
-                         phrase("a block of %u x %u x %u is %.0f threads, and the most is %d, or %d along z",
-                                block.x, block.y, block.z, threads, MOST_THREADS, MOST_BLOCK_DEPTH),
-                         "use smaller blocks and more of them; the order is <<<blocks, threads>>>"};
+        return (Refusal){
+            bad_shape,
+            phrase("a block of %u x %u x %u is %.0f threads, and the most is %d, or %d along z",
+                   block.x, block.y, block.z, threads, MOST_THREADS, MOST_BLOCK_DEPTH),
+            "use smaller blocks and more of them; the order is <<<blocks, threads>>>"};
     }
     if (grid.x > INT32_MAX || grid.y > MOST_GRID_HEIGHT || grid.z > MOST_GRID_HEIGHT) {
-        return (Refusal){bad_shape,
-                         phrase("a grid of %u x %u x %u is too large: x may reach 2^31 - 1, and y and z %d",
-                                grid.x, grid.y, grid.z, MOST_GRID_HEIGHT),
-                         "put the long side along x, or use a grid-stride loop"};
+        return (Refusal){
+            bad_shape,
+            phrase("a grid of %u x %u x %u is too large: x may reach 2^31 - 1, and y and z %d",
+                   grid.x, grid.y, grid.z, MOST_GRID_HEIGHT),
+            "put the long side along x, or use a grid-stride loop"};
     }
     uint64_t bound = kernel->function->most_threads;
     if (bound != 0 && threads > (double)bound) {
-        return (Refusal){cudaErrorInvalidValue,
-                         phrase("a block has %.0f threads, but its __launch_bounds__ allow %" PRIu64, threads, bound),
-                         "make the two agree"};
+        return (Refusal){
+            cudaErrorInvalidValue,
+            phrase("a block has %.0f threads, but its __launch_bounds__ allow %" PRIu64, threads,
+                   bound),
+            "make the two agree"};
     }
-    if (how->shared_bytes > kernel->most_dynamic_shared_bytes || kernel->static_shared_bytes > 48 << 10) {
+    if (how->shared_bytes > kernel->most_dynamic_shared_bytes ||
+        kernel->static_shared_bytes > 48 << 10) {
         return (Refusal){cudaErrorInvalidValue,
                          phrase("it asks for %zu bytes of dynamic shared memory besides %" PRIu64
                                 " of static, and may have %" PRIu64,
-                                how->shared_bytes, kernel->static_shared_bytes, kernel->most_dynamic_shared_bytes),
+                                how->shared_bytes, kernel->static_shared_bytes,
+                                kernel->most_dynamic_shared_bytes),
                          "a block gets 48 KB; for more, call cudaFuncSetAttribute with "
                          "cudaFuncAttributeMaxDynamicSharedMemorySize first"};
     }
@@ -96,7 +103,8 @@ static void expect_in_host_regions(const Launch *launch, uint32_t work) {
 
 cudaError_t launch_kernel(const void *host_function, dim3 grid, dim3 block, void **arguments,
                           size_t shared_bytes, cudaStream_t stream, int cuda_major) {
-    Configuration how = {grid, block, shared_bytes, stream, popped_place != 0 ? popped_place : host_place_here(NULL)};
+    Configuration how = {grid, block, shared_bytes, stream,
+                         popped_place != 0 ? popped_place : host_place_here(NULL)};
     popped_place = 0;
     Kernel *kernel = kernel_for(host_function);
     if (kernel == NULL) {
@@ -115,27 +123,36 @@ cudaError_t launch_kernel(const void *host_function, dim3 grid, dim3 block, void
 
     const Function *function = kernel->function;
     QueuedLaunch *queued = allocate(1, sizeof(QueuedLaunch) + function->parameter_bytes);
-    queued->launch = (Launch){.kernel = kernel, .grid = {grid.x, grid.y, grid.z},
+    queued->launch = (Launch){.kernel = kernel,
+                              .grid = {grid.x, grid.y, grid.z},
                               .block = {block.x, block.y, block.z},
-                              .dynamic_shared_bytes = (uint32_t)shared_bytes, .arguments = queued->arguments};
+                              .dynamic_shared_bytes = (uint32_t)shared_bytes,
+                              .arguments = queued->arguments};
     for (size_t at = 0; at < function->parameters.count; at++) {
         const Symbol *parameter = &function->module->symbols.at[function->parameters.at[at]];
         memcpy(queued->arguments + parameter->address, arguments[at], parameter->size);
     }
-    WorkRecord record = {.what = kernel->name, .is_kernel = true, .place = how.place,
-                         .grid = {grid.x, grid.y, grid.z}, .block = {block.x, block.y, block.z}};
-    expect_in_host_regions(&queued->launch, queue_add(stream_for(stream), record, run_launch, queued));
+    WorkRecord record = {.what = kernel->name,
+                         .is_kernel = true,
+                         .place = how.place,
+                         .grid = {grid.x, grid.y, grid.z},
+                         .block = {block.x, block.y, block.z}};
+    expect_in_host_regions(&queued->launch,
+                           queue_add(stream_for(stream), record, run_launch, queued));
     return cudaSuccess;
 }
 
-EXPORTED unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+EXPORTED unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                              cudaStream_t stream) {
     runtime_lock();
-    pushed[pushed_count++ % COUNT_OF(pushed)] = (Configuration){grid, block, shared_bytes, stream, host_place_here(NULL)};
+    pushed[pushed_count++ % COUNT_OF(pushed)] =
+        (Configuration){grid, block, shared_bytes, stream, host_place_here(NULL)};
     runtime_unlock();
     return 0;
 }
 
-EXPORTED cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream) {
+EXPORTED cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                                cudaStream_t *stream) {
     if (pushed_count == 0) {
         return cudaErrorMissingConfiguration;
     }
@@ -175,7 +192,8 @@ static cudaError_t set_attribute(Kernel *kernel, enum cudaFuncAttribute attribut
         return cudaErrorInvalidDeviceFunction;
     }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
-        return attribute == cudaFuncAttributePreferredSharedMemoryCarveout ? cudaSuccess : cudaErrorInvalidValue;
+        return attribute == cudaFuncAttributePreferredSharedMemoryCarveout ? cudaSuccess
+                                                                           : cudaErrorInvalidValue;
     }
     if (value < 0 || value + kernel->static_shared_bytes > MOST_SHARED_PER_BLOCK) {
         return cudaErrorInvalidValue;
@@ -188,21 +206,29 @@ static cudaError_t occupancy(int *blocks, const Kernel *kernel, int threads, siz
     if (kernel == NULL || threads <= 0) {
         return kernel == NULL ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidValue;
     }
-    if ((uint64_t)threads > most_threads(kernel) || shared_bytes > kernel->most_dynamic_shared_bytes) {
+    if ((uint64_t)threads > most_threads(kernel) ||
+        shared_bytes > kernel->most_dynamic_shared_bytes) {
         return GIVE(blocks, 0);
     }
     uint64_t by_threads = THREADS_PER_MULTIPROCESSOR / round_up(threads, WARP);
-    uint64_t by_shared = SHARED_PER_MULTIPROCESSOR / round_up(kernel->static_shared_bytes + shared_bytes + RESERVED_SHARED, 128);
+    uint64_t by_shared =
+        SHARED_PER_MULTIPROCESSOR /
+        round_up(kernel->static_shared_bytes + shared_bytes + RESERVED_SHARED, 128);
     return GIVE(blocks, (int)smaller(smaller(by_threads, by_shared), BLOCKS_PER_MULTIPROCESSOR));
 }
 
 // A kernel's handle is the address of the host's stub.
 QUERY(__cudaGetKernel, (const void **handle, const void *function), GIVE(handle, function))
 QUERY(cudaGetKernel, (const void **handle, const void *function), GIVE(handle, function))
-API(cudaFuncGetAttributes, (struct cudaFuncAttributes * attributes, const void *function), get_attributes(attributes, kernel_for(function)))
-API(cudaFuncSetAttribute, (const void *function, enum cudaFuncAttribute attribute, int value), set_attribute(kernel_for(function), attribute, value))
-API(cudaFuncSetCacheConfig, (const void *function, UNUSED int preference), kernel_for(function) != NULL ? cudaSuccess : cudaErrorInvalidDeviceFunction)
-API(cudaOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, const void *function, int threads, size_t shared_bytes),
+API(cudaFuncGetAttributes, (struct cudaFuncAttributes * attributes, const void *function),
+    get_attributes(attributes, kernel_for(function)))
+API(cudaFuncSetAttribute, (const void *function, enum cudaFuncAttribute attribute, int value),
+    set_attribute(kernel_for(function), attribute, value))
+API(cudaFuncSetCacheConfig, (const void *function, UNUSED int preference),
+    kernel_for(function) != NULL ? cudaSuccess : cudaErrorInvalidDeviceFunction)
+API(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
+    (int *blocks, const void *function, int threads, size_t shared_bytes),
     occupancy(blocks, kernel_for(function), threads, shared_bytes))
-API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, (int *blocks, const void *function, int threads, size_t shared_bytes, UNUSED unsigned flags),
+API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+    (int *blocks, const void *function, int threads, size_t shared_bytes, UNUSED unsigned flags),
     occupancy(blocks, kernel_for(function), threads, shared_bytes))

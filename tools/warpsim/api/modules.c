@@ -47,12 +47,16 @@ static void place_variables(Module *module) {
         Symbol *symbol = &module->symbols.at[at];
         if (symbol->space == SPACE_SHARED) {
             symbol->readable_name = readable_name(symbol->name);
-            symbol->address = shared_slot_address(symbol->external ? DYNAMIC_SHARED_SLOT : next_slot++);
+            symbol->address =
+                shared_slot_address(symbol->external ? DYNAMIC_SHARED_SLOT : next_slot++);
         } else if (has_storage(symbol)) {
-            RegionKind kind = symbol->managed ? REGION_MANAGED : symbol->space == SPACE_CONST ? REGION_CONSTANT : REGION_DEVICE;
+            RegionKind kind = symbol->managed                ? REGION_MANAGED
+                              : symbol->space == SPACE_CONST ? REGION_CONSTANT
+                                                             : REGION_DEVICE;
             Region *region = region_new(kind, larger(symbol->size, 1), 0);
             if (region == NULL) {
-                stop_unsupported(0, phrase("the variable %s does not fit in memory", symbol->name), "raise --memory");
+                stop_unsupported(0, phrase("the variable %s does not fit in memory", symbol->name),
+                                 "raise --memory");
             }
             region->name = symbol->readable_name = readable_name(symbol->name);
             symbol->address = region->base;
@@ -77,14 +81,16 @@ static Module *load(Unit *unit) {
                          "build it with nvcc -arch=sm_80 -no-compress, and without -rdc");
     }
     if (unit->ptx.compressed) {
-        stop_unsupported(0, phrase("the program's PTX is compressed"), "build it with nvcc -no-compress");
+        stop_unsupported(0, phrase("the program's PTX is compressed"),
+                         "build it with nvcc -no-compress");
     }
     char *text = copy_text(unit->ptx.text, unit->ptx.length);
     unit->module = module_parse(text);
     free(text);
     if (unit->module->error.text[0] != '\0') {
-        stop_unsupported(0, phrase("warpsim cannot read the program's PTX: %s", unit->module->error.text),
-                         "nvcc -ptx shows that line; do without what led to it, such as a texture");
+        stop_unsupported(
+            0, phrase("warpsim cannot read the program's PTX: %s", unit->module->error.text),
+            "nvcc -ptx shows that line; do without what led to it, such as a texture");
     }
     place_variables(unit->module);
     return unit->module;
@@ -137,17 +143,20 @@ EXPORTED Unit *__cudaRegisterFatBinary(const void *wrapper) {
 }
 
 // The real runtime takes more arguments than these, which nothing here needs.
-EXPORTED void __cudaRegisterFunction(Unit *unit, const void *host, UNUSED const void *device, const char *name) {
+EXPORTED void __cudaRegisterFunction(Unit *unit, const void *host, UNUSED const void *device,
+                                     const char *name) {
     *APPEND(entries) = (Entry){.host = host, .unit = unit, .name = name};
 }
 
-EXPORTED void __cudaRegisterVar(Unit *unit, const void *host, const void *device, const char *name) {
+EXPORTED void __cudaRegisterVar(Unit *unit, const void *host, const void *device,
+                                const char *name) {
     __cudaRegisterFunction(unit, host, device, name);
 }
 
 // The host reaches a __managed__ variable through a pointer, with no call to tell us, so its file
 // is loaded at once.
-EXPORTED void __cudaRegisterManagedVar(Unit *unit, void **pointer, UNUSED const void *device, const char *name) {
+EXPORTED void __cudaRegisterManagedVar(Unit *unit, void **pointer, UNUSED const void *device,
+                                       const char *name) {
     runtime_enter(false);
     Entry *entry = APPEND(entries);
     *entry = (Entry){.unit = unit, .name = name};
@@ -167,6 +176,7 @@ EXPORTED void __cudaUnregisterFatBinary(UNUSED Unit *unit) {
 }
 
 API(cudaGetSymbolAddress, (void **address, const void *symbol),
-    variable_for(symbol) == NULL ? cudaErrorInvalidSymbol : GIVE(address, (void *)variable_for(symbol)->base))
-API(cudaGetSymbolSize, (size_t * size, const void *symbol),
+    variable_for(symbol) == NULL ? cudaErrorInvalidSymbol
+                                 : GIVE(address, (void *)variable_for(symbol)->base))
+API(cudaGetSymbolSize, (size_t *size, const void *symbol),
     variable_for(symbol) == NULL ? cudaErrorInvalidSymbol : GIVE(size, variable_for(symbol)->size))

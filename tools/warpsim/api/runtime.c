@@ -67,7 +67,7 @@ EXPORTED cudaError_t cudaPeekAtLastError(void) {
 
 EXPORTED cudaError_t cudaGetLastError(void) {
     cudaError_t error = last_error;
-    last_error = sticky_error;
+    last_error = cudaSuccess;
     return error;
 }
 
@@ -94,8 +94,10 @@ static const struct Error {
     ERROR(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
     ERROR(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
     ERROR(cudaErrorAssert, "device-side assert triggered"),
-    ERROR(cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
-    ERROR(cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
+    ERROR(cudaErrorHostMemoryAlreadyRegistered,
+          "part or all of the requested memory range is already mapped"),
+    ERROR(cudaErrorHostMemoryNotRegistered,
+          "pointer does not correspond to a registered memory region"),
     ERROR(cudaErrorMisalignedAddress, "misaligned address"),
     ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
     ERROR(cudaErrorNotSupported, "operation not supported"),
@@ -122,7 +124,8 @@ EXPORTED const char *cudaGetErrorString(cudaError_t code) {
 // Every call of the real runtime that is not defined here leads to this; see stubs.py.
 _Noreturn void unsupported_call(const char *name) {
     runtime_enter(false);
-    stop_unsupported(host_place_site(host_place_here(NULL)), phrase("warpsim does not have %s", name),
+    stop_unsupported(host_place_site(host_place_here(NULL)),
+                     phrase("warpsim does not have %s", name),
                      "do without that call (docs/warpsim.md lists what there is), or run the "
                      "program on a GPU");
 }

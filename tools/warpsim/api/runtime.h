@@ -23,7 +23,8 @@
     EXPORTED cudaError_t name parameters;                                                          \
     cudaError_t name parameters {                                                                  \
         runtime_enter(per_thread);                                                                 \
-        return runtime_leave((sticks) && sticky_error != cudaSuccess ? sticky_error : (expression)); \
+        return runtime_leave((sticks) && sticky_error != cudaSuccess ? sticky_error                \
+                                                                     : (expression));              \
     }
 
 // runtime.c
@@ -35,7 +36,8 @@ void runtime_enter(bool per_thread);
 cudaError_t runtime_leave(cudaError_t status);
 
 // Stores a result through a pointer that the program gave, unless that is null.
-#define GIVE(pointer, value) ((pointer) == NULL ? cudaErrorInvalidValue : (*(pointer) = (value), cudaSuccess))
+#define GIVE(pointer, value)                                                                       \
+    ((pointer) == NULL ? cudaErrorInvalidValue : (*(pointer) = (value), cudaSuccess))
 
 // queue.c: work is only queued at first, and is carried out when something waits for it.
 typedef struct Stream {
@@ -64,7 +66,7 @@ cudaError_t queue_wait(const Clock *clock);
 cudaError_t queue_wait_for_all(void);
 
 // modules.c
-Kernel *kernel_for(const void *host_function);  // NULL if there is none.
+Kernel *kernel_for(const void *host_function);   // NULL if there is none.
 Region *variable_for(const void *host_variable); //
 int modules_target(void);
 

@@ -30,7 +30,8 @@ static bool is_done(const Clock *clock) {
 }
 
 static cudaError_t query(const Clock *clock, int *queries) {
-    return !is_done(clock) && ++*queries <= QUERIES_BEFORE_DONE ? cudaErrorNotReady : queue_wait(clock);
+    return !is_done(clock) && ++*queries <= QUERIES_BEFORE_DONE ? cudaErrorNotReady
+                                                                : queue_wait(clock);
 }
 
 static cudaError_t stream_wait(Stream *stream, bool only_ask) {
@@ -151,27 +152,36 @@ API(cudaDeviceSynchronize, (void), queue_wait_for_all())
 API(cudaThreadSynchronize, (void), queue_wait_for_all())
 
 API(cudaStreamCreate, (cudaStream_t * stream), GIVE(stream, stream_new(cudaStreamDefault)))
-API(cudaStreamCreateWithFlags, (cudaStream_t * stream, unsigned flags), GIVE(stream, stream_new(flags)))
-API(cudaStreamCreateWithPriority, (cudaStream_t * stream, unsigned flags, UNUSED int priority), GIVE(stream, stream_new(flags)))
+API(cudaStreamCreateWithFlags, (cudaStream_t * stream, unsigned flags),
+    GIVE(stream, stream_new(flags)))
+API(cudaStreamCreateWithPriority, (cudaStream_t * stream, unsigned flags, UNUSED int priority),
+    GIVE(stream, stream_new(flags)))
 API(cudaDeviceGetStreamPriorityRange, (int *least, int *greatest), priority_range(least, greatest))
 API(cudaStreamDestroy, (cudaStream_t stream), stream_destroy(stream_for(stream)))
-STREAM_API(cudaStreamSynchronize, _ptsz, (cudaStream_t stream), stream_wait(stream_for(stream), false))
+STREAM_API(cudaStreamSynchronize, _ptsz, (cudaStream_t stream),
+           stream_wait(stream_for(stream), false))
 STREAM_API(cudaStreamQuery, _ptsz, (cudaStream_t stream), stream_wait(stream_for(stream), true))
 STREAM_API(cudaStreamGetFlags, _ptsz, (cudaStream_t stream, unsigned *flags),
-           stream_for(stream) == NULL ? cudaErrorInvalidResourceHandle : GIVE(flags, stream_for(stream)->flags))
-STREAM_API(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, UNUSED unsigned flags),
+           stream_for(stream) == NULL ? cudaErrorInvalidResourceHandle
+                                      : GIVE(flags, stream_for(stream)->flags))
+STREAM_API(cudaStreamWaitEvent, _ptsz,
+           (cudaStream_t stream, cudaEvent_t event, UNUSED unsigned flags),
            stream_wait_for_event(stream_for(stream), event_for(event)))
 STREAM_API(cudaLaunchHostFunc, _ptsz, (cudaStream_t stream, void (*function)(void *), void *data),
            add_callback((Callback){function, NULL, stream, data}))
 STREAM_API(cudaStreamAddCallback, _ptsz,
-           (cudaStream_t stream, void (*function)(cudaStream_t, cudaError_t, void *), void *data, UNUSED unsigned flags),
+           (cudaStream_t stream, void (*function)(cudaStream_t, cudaError_t, void *), void *data,
+            UNUSED unsigned flags),
            add_callback((Callback){NULL, function, stream, data}))
 
 API(cudaEventCreate, (cudaEvent_t * event), GIVE(event, event_new(cudaEventDefault)))
 API(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned flags), GIVE(event, event_new(flags)))
 API(cudaEventDestroy, (cudaEvent_t event), event_destroy(event_for(event)))
-STREAM_API(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream), event_record(event_for(event), stream_for(stream)))
+STREAM_API(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream),
+           event_record(event_for(event), stream_for(stream)))
 API(cudaEventSynchronize, (cudaEvent_t event), event_wait(event_for(event), false))
 API(cudaEventQuery, (cudaEvent_t event), event_wait(event_for(event), true))
-API(cudaEventElapsedTime, (float *ms, cudaEvent_t start, cudaEvent_t stop), elapsed_time(ms, event_for(start), event_for(stop)))
-API(cudaEventElapsedTime_v2, (float *ms, cudaEvent_t start, cudaEvent_t stop), elapsed_time(ms, event_for(start), event_for(stop)))
+API(cudaEventElapsedTime, (float *ms, cudaEvent_t start, cudaEvent_t stop),
+    elapsed_time(ms, event_for(start), event_for(stop)))
+API(cudaEventElapsedTime_v2, (float *ms, cudaEvent_t start, cudaEvent_t stop),
+    elapsed_time(ms, event_for(start), event_for(stop)))

@@ -53,9 +53,20 @@ Phrase site_text(Site site) {
 bool is_library_file(const char *file) {
     // nvcc always reaches its own headers by way of bin/.. .
     static const char *const MARKS[] = {
-        "/bin/..",       "/usr/include/", "/usr/lib/",     "/include/c++/",  "/include/cccl/",
-        "/include/cub/", "/include/crt/", "/include/cuda/", "/include/thrust/", "/include/cooperative_groups",
-        "/include/cuda_", "/include/sm_", "/include/device_atomic_", ".cudafe1.",
+        "/bin/..",
+        "/usr/include/",
+        "/usr/lib/",
+        "/include/c++/",
+        "/include/cccl/",
+        "/include/cub/",
+        "/include/crt/",
+        "/include/cuda/",
+        "/include/thrust/",
+        "/include/cooperative_groups",
+        "/include/cuda_",
+        "/include/sm_",
+        "/include/device_atomic_",
+        ".cudafe1.",
     };
     for (size_t mark = 0; mark < COUNT_OF(MARKS); mark++) {
         if (strstr(file, MARKS[mark]) != NULL) {

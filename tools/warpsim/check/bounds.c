@@ -107,13 +107,17 @@ void report_bad_access(const Step *step, int lane, const Region *region, uint64_
 
     // A missing guard shows on every array that the spare threads touch, and on every line.
     bool is_new = first_time("fault at %d", fault.site);
-    is_new &= first_time("fault in %p on %" PRIx64, (void *)launch->kernel, region ? region->base : 0);
-    is_new &= first_time("fault by %u of %u", step->warp->first_thread + lane, step->warp->block->number);
+    is_new &=
+        first_time("fault in %p on %" PRIx64, (void *)launch->kernel, region ? region->base : 0);
+    is_new &=
+        first_time("fault by %u of %u", step->warp->first_thread + lane, step->warp->block->number);
     if (!is_new) {
         return;
     }
     Action action = step->in->action;
     fault.subject = phrase("%s %s", step_thread(step, lane).text,
-                           action == DO_STORE ? "writes" : action == DO_ATOMIC ? "updates" : "reads");
+                           action == DO_STORE    ? "writes"
+                           : action == DO_ATOMIC ? "updates"
+                                                 : "reads");
     (region == NULL ? report_no_region : report_in_region)(&fault);
 }

@@ -25,24 +25,27 @@ static bool check_end(const Copy *copy, End end, const char *role) {
     }
     Site site = host_place_site(copy->place);
     if (region == NULL) {
-        finding(KIND_BAD_COPY, site, "the %s of this %s of %" PRIu64 " bytes is %s", role, what, bytes,
-                end.address == 0 ? "a null pointer" : "not all memory that the program has");
+        finding(KIND_BAD_COPY, site, "the %s of this %s of %" PRIu64 " bytes is %s", role, what,
+                bytes, end.address == 0 ? "a null pointer" : "not all memory that the program has");
         cure("allocate both sides before the copy, with at least as many bytes as are copied");
     } else if (region->freed) {
-        finding(KIND_USE_AFTER_FREE, site, "the %s of this %s is %s, which have been freed", role, what,
-                describe_region(region).text);
+        finding(KIND_USE_AFTER_FREE, site, "the %s of this %s is %s, which have been freed", role,
+                what, describe_region(region).text);
         note(host_place_site(region->freed_at), "they were freed here");
         cure("free memory only after the last copy that uses it");
     } else {
-        finding(KIND_BAD_COPY, site, "this %s of %" PRIu64 " bytes does not fit its %s: it starts at %s",
-                what, bytes, role, describe_element(region, end.address, (Type){0}).text);
-        cure("give the allocation and the %s the same size, in bytes: count * sizeof(element)", what);
+        finding(KIND_BAD_COPY, site,
+                "this %s of %" PRIu64 " bytes does not fit its %s: it starts at %s", what, bytes,
+                role, describe_element(region, end.address, (Type){0}).text);
+        cure("give the allocation and the %s the same size, in bytes: count * sizeof(element)",
+             what);
     }
     return false;
 }
 
 static const char *direction_name(bool from_device, bool to_device) {
-    static const char *const NAMES[] = {"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice"};
+    static const char *const NAMES[] = {"HostToHost", "HostToDevice", "DeviceToHost",
+                                        "DeviceToDevice"};
     return NAMES[2 * from_device + to_device];
 }
 
@@ -52,23 +55,28 @@ static bool is_on_wrong_side(End end, bool should_be_on_device) {
 }
 
 static cudaError_t check_direction(const Copy *copy) {
-    bool from_device = copy->direction == cudaMemcpyDeviceToHost || copy->direction == cudaMemcpyDeviceToDevice;
-    bool to_device = copy->direction == cudaMemcpyHostToDevice || copy->direction == cudaMemcpyDeviceToDevice;
+    bool from_device =
+        copy->direction == cudaMemcpyDeviceToHost || copy->direction == cudaMemcpyDeviceToDevice;
+    bool to_device =
+        copy->direction == cudaMemcpyHostToDevice || copy->direction == cudaMemcpyDeviceToDevice;
     if (copy->direction == cudaMemcpyDefault ||
         (!is_on_wrong_side(copy->from, from_device) && !is_on_wrong_side(copy->to, to_device))) {
         return cudaSuccess;
     }
     if (is_new(copy)) {
         finding(KIND_BAD_COPY, host_place_site(copy->place),
-                "this copy says cudaMemcpy%s, but its source is on the %s and its destination on the %s",
-                direction_name(from_device, to_device), only_on_device(copy->from) ? "device" : "host",
+                "this copy says cudaMemcpy%s, but its source is on the %s and its destination on "
+                "the %s",
+                direction_name(from_device, to_device),
+                only_on_device(copy->from) ? "device" : "host",
                 only_on_device(copy->to) ? "device" : "host");
         cure("the destination comes first, as in memcpy: check the order and the pointers, or say "
              "cudaMemcpy%s",
              direction_name(only_on_device(copy->from), only_on_device(copy->to)));
     }
     // The real runtime refuses only a host pointer where it was promised a device one.
-    bool refused = (from_device && copy->from.region == NULL) || (to_device && copy->to.region == NULL);
+    bool refused =
+        (from_device && copy->from.region == NULL) || (to_device && copy->to.region == NULL);
     return refused ? cudaErrorInvalidValue : cudaSuccess;
 }
 
@@ -78,7 +86,8 @@ static cudaError_t check_memset(const Copy *copy) {
     }
     if (is_new(copy)) {
         finding(KIND_HOST_POINTER, host_place_site(copy->place), "cudaMemset is given host memory");
-        cure("pass the pointer from cudaMalloc itself, not its address; for host memory use memset");
+        cure(
+            "pass the pointer from cudaMalloc itself, not its address; for host memory use memset");
     }
     return cudaErrorInvalidValue;
 }
@@ -93,7 +102,8 @@ cudaError_t check_copy(Copy *copy) {
     if (copy->width > copy->to.pitch || (!copy->is_memset && copy->width > copy->from.pitch)) {
         if (is_new(copy)) {
             finding(KIND_BAD_COPY, host_place_site(copy->place),
-                    "the rows are %" PRIu64 " bytes wide, which is more than their pitch", copy->width);
+                    "the rows are %" PRIu64 " bytes wide, which is more than their pitch",
+                    copy->width);
             cure("width and pitch are both in bytes, and the pitch is from one row to the next");
         }
         return copy->is_memset ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue;

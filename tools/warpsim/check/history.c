@@ -71,7 +71,8 @@ static Conflict conflict_in_cells(const History *history, uint64_t start, uint64
             offset = round_up(offset + 1, PAGE);
             continue;
         }
-        Conflict conflict = conflict_in_cell(&page->cells[offset % PAGE >> page->shift], writes, clock);
+        Conflict conflict =
+            conflict_in_cell(&page->cells[offset % PAGE >> page->shift], writes, clock);
         if (conflict.work != 0) {
             conflict.offset = offset;
             return conflict;
@@ -117,7 +118,8 @@ void race_check_span(Region *region, Span span, const Clock *after) {
     size_t kept = 0;
     for (size_t at = 0; at < history->spans.count; at++) {
         Span old = history->spans.at[at];
-        bool replaced = is_same_bytes(old, span) && span.writes >= old.writes && clock_covers(after, old.work);
+        bool replaced =
+            is_same_bytes(old, span) && span.writes >= old.writes && clock_covers(after, old.work);
         if (!replaced && !clock_covers(&host_knows, old.work)) {
             history->spans.at[kept++] = old;
         }

@@ -83,7 +83,8 @@ enum { TRAP_FLAG = 0x100 };
 
 static Fault fault_from(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;
-    return (Fault){.writes = registers[REG_ERR] & 2, .instruction = (const void *)registers[REG_RIP]};
+    return (Fault){.writes = registers[REG_ERR] & 2,
+                   .instruction = (const void *)registers[REG_RIP]};
 }
 
 static bool set_single_step(ucontext_t *context, bool on) {
@@ -124,7 +125,8 @@ static _Noreturn void report_forbidden(Fault fault) {
         cure("the host cannot follow a pointer from cudaMalloc: move the data with cudaMemcpy, or "
              "allocate it with cudaMallocManaged");
     } else if (region->freed) {
-        finding(KIND_USE_AFTER_FREE, site, "host code %s %s, which have been freed", verb, byte.text);
+        finding(KIND_USE_AFTER_FREE, site, "host code %s %s, which have been freed", verb,
+                byte.text);
         note(host_place_site(region->freed_at), "they were freed here");
         cure("free memory only after its last use");
     } else {

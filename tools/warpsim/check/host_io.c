@@ -8,7 +8,8 @@
 
 static void touch(const void *buffer, size_t bytes, bool writes) {
     uint64_t start = (uint64_t)buffer;
-    for (uint64_t at = start; region_may_be_at(at) && at - start < bytes; at = round_up(at + 1, PAGE)) {
+    for (uint64_t at = start; region_may_be_at(at) && at - start < bytes;
+         at = round_up(at + 1, PAGE)) {
         if (writes) {
             __atomic_fetch_or((volatile uint8_t *)at, 0, __ATOMIC_RELAXED);
         } else {
@@ -29,8 +30,13 @@ static void touch(const void *buffer, size_t bytes, bool writes) {
     }
 
 TOUCHING(ssize_t, read, (int file, void *buffer, size_t count), (file, buffer, count), count, true)
-TOUCHING(ssize_t, write, (int file, const void *buffer, size_t count), (file, buffer, count), count, false)
-TOUCHING(ssize_t, pread, (int file, void *buffer, size_t count, off_t offset), (file, buffer, count, offset), count, true)
-TOUCHING(ssize_t, pwrite, (int file, const void *buffer, size_t count, off_t offset), (file, buffer, count, offset), count, false)
-TOUCHING(size_t, fread, (void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file), (size * count), true)
-TOUCHING(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file), (size * count), false)
+TOUCHING(ssize_t, write, (int file, const void *buffer, size_t count), (file, buffer, count), count,
+         false)
+TOUCHING(ssize_t, pread, (int file, void *buffer, size_t count, off_t offset),
+         (file, buffer, count, offset), count, true)
+TOUCHING(ssize_t, pwrite, (int file, const void *buffer, size_t count, off_t offset),
+         (file, buffer, count, offset), count, false)
+TOUCHING(size_t, fread, (void *buffer, size_t size, size_t count, FILE *file),
+         (buffer, size, count, file), (size * count), true)
+TOUCHING(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *file),
+         (buffer, size, count, file), (size * count), false)

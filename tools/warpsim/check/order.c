@@ -10,7 +10,8 @@ const WorkRecord *order_record(uint32_t work) {
 }
 
 bool clock_covers(const Clock *clock, uint32_t work) {
-    return work <= clock->all_up_to || work <= clock->latest[order_record(work)->stream % CLOCK_SLOTS];
+    return work <= clock->all_up_to ||
+           work <= clock->latest[order_record(work)->stream % CLOCK_SLOTS];
 }
 
 void clock_join(Clock *clock, const Clock *other) {

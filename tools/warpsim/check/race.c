@@ -53,7 +53,8 @@ static inline bool may_overlap(const Check *check, Touch a, Touch b) {
 static inline void check_against(const Check *check, Touch old, uint64_t offset) {
     if (old.block >= check->settled_block && !may_overlap(check, old, check->touch) &&
         !is_before(check, old)) {
-        report_race(check->step, check->touch.thread % WARP, check->region, offset, check->touch.kind,
+        report_race(check->step, check->touch.thread % WARP, check->region, offset,
+                    check->touch.kind,
                     (Conflict){order_work_of_block(old.block), writes(old.kind), offset, old});
     }
 }
@@ -93,7 +94,8 @@ static inline bool is_old_news(const Check *check, const Cell *cell) {
            others[0].block != check->touch.block && (others[0].kind | others[1].kind) == TOUCH_READ;
 }
 
-static void check_against_copies(const Check *check, Mask lanes, const uint64_t *offsets, size_t bytes) {
+static void check_against_copies(const Check *check, Mask lanes, const uint64_t *offsets,
+                                 size_t bytes) {
     const Launch *launch = step_launch(check->step);
     History *history = check->region->history;
     Span whole = {.writes = true, .width = check->region->size, .rows = 1};
@@ -102,10 +104,14 @@ static void check_against_copies(const Check *check, Mask lanes, const uint64_t 
         return;
     }
     EACH_LANE(lane, lanes) {
-        Span span = {.writes = writes(check->touch.kind), .offset = offsets[lane], .width = bytes, .rows = 1};
+        Span span = {.writes = writes(check->touch.kind),
+                     .offset = offsets[lane],
+                     .width = bytes,
+                     .rows = 1};
         Conflict conflict = history_conflict(check->region, span, launch->after, true);
         if (conflict.work != 0) {
-            report_race(check->step, (int)lane, check->region, offsets[lane], check->touch.kind, conflict);
+            report_race(check->step, (int)lane, check->region, offsets[lane], check->touch.kind,
+                        conflict);
         }
     }
 }
@@ -119,12 +125,13 @@ void race_check(const Step *step, Region *region, Mask lanes, const uint64_t *of
     const Launch *launch = block->launch;
     // Shared memory starts afresh with each block.
     uint32_t settled = region->kind == REGION_SHARED ? block->number : launch->settled_block;
-    Check check = {step,
-                   region,
-                   {.block = block->number, .time = launch->order.now, .kind = kind, .site = step_site(step)},
-                   settled,
-                   (uint32_t)larger(settled, launch->first_block),
-                   block->order.barrier};
+    Check check = {
+        step,
+        region,
+        {.block = block->number, .time = launch->order.now, .kind = kind, .site = step_site(step)},
+        settled,
+        (uint32_t)larger(settled, launch->first_block),
+        block->order.barrier};
     History *history = history_of(region);
     if (history->spans.count > 0 && history->spans_clear_for != launch->work) {
         check_against_copies(&check, lanes, offsets, bytes);

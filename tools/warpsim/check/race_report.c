@@ -28,10 +28,11 @@ void note_conflict(Conflict other) {
 static const char *cure_for(const Step *step, TouchKind kind, Touch other) {
     bool same_line = (Site)other.site == step_site(step);
     if (other.block != step->warp->block->number) {
-        return same_line ? "give each thread its own element, or combine their values with an "
-                           "atomic such as atomicAdd"
-                         : "blocks run in no order, and __syncthreads() does not reach across them: "
-                           "put the second part in a second launch, or use atomics";
+        return same_line
+                   ? "give each thread its own element, or combine their values with an "
+                     "atomic such as atomicAdd"
+                   : "blocks run in no order, and __syncthreads() does not reach across them: "
+                     "put the second part in a second launch, or use atomics";
     }
     if (HAS(step->in, volatile) && other.thread / WARP == step->warp->first_thread / WARP) {
         return "the lanes of a warp need not keep in step, and volatile does not make them: put "
@@ -66,14 +67,17 @@ void report_race(const Step *step, int lane, const Region *region, uint64_t offs
                                   : describe_thread(other.touch.block, other.touch.thread);
     finding(KIND_RACE, site, "%s %s %s, which %s %s, and nothing says which comes first",
             step_thread(step, lane).text, verb_for(kind), element.text, rival.text,
-            other.touch.block != 0 ? verb_for(other.touch.kind) : other.writes ? "writes" : "reads");
+            other.touch.block != 0 ? verb_for(other.touch.kind)
+            : other.writes         ? "writes"
+                                   : "reads");
     note_conflict(other);
     cure("%s", across_streams ? STREAM_CURE : cure_for(step, kind, other.touch));
 }
 
 void report_span_race(const Region *region, Span span, Conflict other) {
     const WorkRecord *record = order_record(span.work);
-    if (first_time("race of place %d", record->place) && first_time("span race on %p", (void *)region)) {
+    if (first_time("race of place %d", record->place) &&
+        first_time("span race on %p", (void *)region)) {
         finding(KIND_RACE, host_place_site(record->place),
                 "this %s %s byte %" PRIu64 " of %s, which work in another stream %s, and nothing "
                 "says which comes first",

@@ -116,7 +116,7 @@ static bool was_published(Stamp stamp, const Warp *warp, int lane) {
     for (size_t at = made.count; at-- > 0 && made.at[at].time > stamp.time;) {
         const Publication *news = &made.at[at];
         uint32_t its_lane = stamp.thread - news->first_thread;
-        uint32_t covered = its_lane >= WARP                  ? 0
+        uint32_t covered = its_lane >= WARP                   ? 0
                            : news->lanes & LANE_BIT(its_lane) ? news->own[scope]
                                                               : news->warp[scope];
         if (news->time <= observed && stamp.time < larger(covered, news->block[scope])) {

@@ -22,8 +22,10 @@ void unset_mark(Frame *frame, Operand result, int lane, Origin origin) {
 }
 
 static Origin from_memory(const Step *step, int lane, const Region *region, uint64_t address) {
-    return (Origin){.source = step_site(step), .thread = (uint16_t)(step->warp->first_thread + lane),
-                    .region = region->kind != REGION_PRIVATE ? region : NULL, .address = address,
+    return (Origin){.source = step_site(step),
+                    .thread = (uint16_t)(step->warp->first_thread + lane),
+                    .region = region->kind != REGION_PRIVATE ? region : NULL,
+                    .address = address,
                     .type = step->in->type};
 }
 
@@ -38,8 +40,11 @@ void unset_loaded(const Step *step, int result, Mask lanes, const Region *region
 
 void unset_shuffled(const Step *step, int lane, int absent_lane, Mask mask) {
     unset_mark(step->frame, step->in->results[0], lane,
-               (Origin){.source = step_site(step), .thread = (uint16_t)(step->warp->first_thread + lane),
-                        .from_shuffle = true, .absent_lane = (uint8_t)absent_lane, .mask = mask});
+               (Origin){.source = step_site(step),
+                        .thread = (uint16_t)(step->warp->first_thread + lane),
+                        .from_shuffle = true,
+                        .absent_lane = (uint8_t)absent_lane,
+                        .mask = mask});
 }
 
 static void report_shuffle(const Step *step, Origin origin, Phrase thread) {
@@ -49,8 +54,9 @@ static void report_shuffle(const Step *step, Origin origin, Phrase thread) {
     finding(KIND_SHUFFLE_MASK, origin.source,
             "%s shuffles a value from lane %d, which %s, and the garbage is then used", thread.text,
             origin.absent_lane,
-            origin.mask & LANE_BIT(origin.absent_lane) ? "has left the kernel or does not exist"
-                                                       : phrase("is not in the mask 0x%08x", origin.mask).text);
+            origin.mask & LANE_BIT(origin.absent_lane)
+                ? "has left the kernel or does not exist"
+                : phrase("is not in the mask 0x%08x", origin.mask).text);
     cure("keep all 32 lanes in the shuffle, and give those with no element a value that changes "
          "nothing, such as 0 in a sum");
 }

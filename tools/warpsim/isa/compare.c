@@ -44,7 +44,8 @@ static uint64_t set(const Instruction *in, uint64_t a, uint64_t b, uint64_t pred
                                         : low_bits(UINT64_MAX, type.pair ? 16 : 32);
     uint64_t result = 0;
     for (int shift = 0; shift <= 16 * type.pair; shift += 16) {
-        result |= combine(in, holds(in, type, a >> shift, b >> shift), predicate) ? truth << shift : 0;
+        result |=
+            combine(in, holds(in, type, a >> shift, b >> shift), predicate) ? truth << shift : 0;
     }
     return result;
 }

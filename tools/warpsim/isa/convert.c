@@ -36,7 +36,8 @@ static uint64_t from_integer(const Instruction *in, uint64_t bits) {
     uint64_t value = extend(in->source_type, bits);
     bool negative = is_less(in->source_type, value, 0);
     if (is_float(to)) {
-        uint64_t result = float_from_integer(to, negative, negative ? -value : value, rounding_of(in));
+        uint64_t result =
+            float_from_integer(to, negative, negative ? -value : value, rounding_of(in));
         return HAS(in, sat) ? float_result(in, to, float_decode(to, result)) : result;
     }
     if (HAS(in, sat) && negative) {
@@ -81,10 +82,11 @@ static uint64_t convert(const Instruction *in, uint64_t a, uint64_t b) {
     return in->type.pair ? from_float(in, a) << 16 | from_float(in, b) : from_float(in, a);
 }
 
-static LANEWISE(resize, extend(type, extend(in->source_type, a)))
-static LANEWISE(convert_in_general, convert(in, a, b))
+static LANEWISE(resize,
+                extend(type, extend(in->source_type, a))) static LANEWISE(convert_in_general,
+                                                                          convert(in, a, b))
 
-void isa_convert(const Instruction *in, Lanes *results, const uint64_t *const *sources) {
+    void isa_convert(const Instruction *in, Lanes *results, const uint64_t *const *sources) {
     bool plain = in->action == DO_COPY && !HAS(in, sat);
     (plain ? resize : convert_in_general)(in, results, sources);
 }

@@ -29,7 +29,8 @@ static double work_out(const Instruction *in, Operation *operation, const double
     if (rounding == ROUND_NEAREST && (in->type.bits == 64 || operation != fused)) {
         return operation(x[0], x[1], x[2]); // A double has digits enough to make this safe.
     }
-    double value = run_rounded(operation, x, in->type.bits == 64 ? MODES[rounding] : FE_TOWARDZERO, &inexact);
+    double value =
+        run_rounded(operation, x, in->type.bits == 64 ? MODES[rounding] : FE_TOWARDZERO, &inexact);
     if (in->type.bits == 64 || !isfinite(value)) {
         return value;
     }
@@ -40,7 +41,8 @@ static double work_out(const Instruction *in, Operation *operation, const double
     return float_decode(wide, float_encode(wide, value, ROUND_NEAREST) | inexact);
 }
 
-static uint64_t apply(const Instruction *in, Operation *operation, uint64_t a, uint64_t b, uint64_t c) {
+static uint64_t apply(const Instruction *in, Operation *operation, uint64_t a, uint64_t b,
+                      uint64_t c) {
     Type type = in->type;
     uint64_t result = 0;
     for (int shift = 0; shift <= 16 * type.pair; shift += 16) {
@@ -52,8 +54,7 @@ static uint64_t apply(const Instruction *in, Operation *operation, uint64_t a, u
 }
 
 #define OPERATION(name, expression)                                                                \
-    static double name(double a, UNUSED double b,                                 \
-                       UNUSED double c) {                                         \
+    static double name(double a, UNUSED double b, UNUSED double c) {                               \
         return expression;                                                                         \
     }
 
@@ -109,9 +110,9 @@ static bool is_plain(const Instruction *in) {
 #endif
 
 #define COMMON_OPERATION(name, operation, plain_expression)                                        \
-    WITH_FMA_IF_THERE static LANEWISE(name##_plain, as_bits(plain_expression))                     \
-    static LANEWISE(name##_in_general, apply(in, operation, a, b, c))                              \
-    void name(const Instruction *in, Lanes *results, const uint64_t *const *sources) {             \
+    WITH_FMA_IF_THERE static LANEWISE(name##_plain, as_bits(plain_expression)) static LANEWISE(    \
+        name##_in_general, apply(in, operation, a, b, c)) void                                     \
+    name(const Instruction *in, Lanes *results, const uint64_t *const *sources) {                  \
         (is_plain(in) ? name##_plain : name##_in_general)(in, results, sources);                   \
     }
 
@@ -133,10 +134,15 @@ static uint64_t copy_sign(Type type, uint64_t from, uint64_t to) {
     return (from & sign) | (to & ~sign);
 }
 
+// The quick approximations of a double see and give only its upper half.
+static uint64_t digits(const Instruction *in) {
+    return in->type.bits == 64 && HAS(in, approx) && HAS(in, ftz) ? UINT64_MAX << 32 : UINT64_MAX;
+}
+
 LANEWISE(isa_float_divide, apply(in, HAS(in, approx) ? over_quickly : over, a, b, 0))
-LANEWISE(isa_reciprocal, apply(in, reciprocal, a, 0, 0))
+LANEWISE(isa_reciprocal, apply(in, reciprocal, a &digits(in), 0, 0) & digits(in))
 LANEWISE(isa_square_root, apply(in, root, a, 0, 0))
-LANEWISE(isa_reciprocal_root, apply(in, reciprocal_root, a, 0, 0))
+LANEWISE(isa_reciprocal_root, apply(in, reciprocal_root, a &digits(in), 0, 0) & digits(in))
 LANEWISE(isa_sine, apply(in, sine, a, 0, 0))
 LANEWISE(isa_cosine, apply(in, cosine, a, 0, 0))
 LANEWISE(isa_log_2, apply(in, log_2, a, 0, 0))

@@ -103,9 +103,9 @@ static uint64_t with_sign(Format format, bool negative, uint64_t magnitude) {
 
 uint64_t float_from_integer(Type type, bool negative, uint64_t magnitude, Rounding rounding) {
     Format format = format_of(type);
-    return magnitude == 0
-               ? 0
-               : with_sign(format, negative, round_magnitude(format, negative, magnitude, 0, rounding));
+    return magnitude == 0 ? 0
+                          : with_sign(format, negative,
+                                      round_magnitude(format, negative, magnitude, 0, rounding));
 }
 
 uint64_t float_encode(Type type, double value, Rounding rounding) {
@@ -117,7 +117,8 @@ uint64_t float_encode(Type type, double value, Rounding rounding) {
     Format format = format_of(type);
     bool negative = bits >> 63;
     if (isnan(value)) { // In these formats a GPU makes only one NaN.
-        return with_sign(format, false, infinity_of(format) | low_bits(UINT64_MAX, format.fraction_bits));
+        return with_sign(format, false,
+                         infinity_of(format) | low_bits(UINT64_MAX, format.fraction_bits));
     }
     if (isinf(value) || value == 0) {
         return with_sign(format, negative, value == 0 ? 0 : infinity_of(format));
@@ -125,7 +126,8 @@ uint64_t float_encode(Type type, double value, Rounding rounding) {
     int biased = (int)(bits >> 52 & 0x7ff);
     uint64_t digits = low_bits(bits, 52) | (uint64_t)(biased > 0) << 52;
     int exponent = (biased > 0 ? biased : 1) - 1075;
-    return with_sign(format, negative, round_magnitude(format, negative, digits, exponent, rounding));
+    return with_sign(format, negative,
+                     round_magnitude(format, negative, digits, exponent, rounding));
 }
 
 // In a conversion, .ftz is about the float on either side and nothing else.

@@ -79,7 +79,8 @@ void isa_add_with_carry(const Instruction *in, Lanes *results, const uint64_t *c
     }
 }
 
-void isa_subtract_with_borrow(const Instruction *in, Lanes *results, const uint64_t *const *sources) {
+void isa_subtract_with_borrow(const Instruction *in, Lanes *results,
+                              const uint64_t *const *sources) {
     for (int lane = 0; lane < WARP; lane++) {
         Wide a = low_bits(sources[0][lane], in->type.bits);
         Wide b = low_bits(sources[1][lane], in->type.bits);
@@ -98,7 +99,8 @@ void isa_multiply_add_with_carry(const Instruction *in, Lanes *results,
     }
 }
 
-uint64_t atomic_result(const Instruction *in, bool in_shared, uint64_t old, uint64_t b, uint64_t c) {
+uint64_t atomic_result(const Instruction *in, bool in_shared, uint64_t old, uint64_t b,
+                       uint64_t c) {
     Type type = in->type;
     if (is_float(type) && HAS(in, add)) {
         Instruction add = *in; // In global memory, floats are added with subnormals flushed.

@@ -8,10 +8,10 @@
 #define LANEWISE(name, expression)                                                                 \
     void name(const Instruction *restrict in, Lanes *restrict results,                             \
               const uint64_t *const *restrict sources) {                                           \
-        UNUSED const Type type = in->type;                                        \
+        UNUSED const Type type = in->type;                                                         \
         for (int lane = 0; lane < WARP; lane++) {                                                  \
-            UNUSED const uint64_t a = sources[0][lane], b = sources[1][lane],     \
-                                                   c = sources[2][lane], d = sources[3][lane];     \
+            UNUSED const uint64_t a = sources[0][lane], b = sources[1][lane],                      \
+                                  c = sources[2][lane], d = sources[3][lane];                      \
             results[0][lane] = (expression);                                                       \
         }                                                                                          \
     }

@@ -37,7 +37,8 @@ PRINTF_LIKE(1) static _Noreturn void refuse(const char *format, ...) {
 
 static void require_number(const char *variable, const char *flag, unsigned long long most) {
     const char *text = getenv(variable);
-    if (text != NULL && (text[strspn(text, "0123456789")] != '\0' || setting(variable, 0) - 1 >= most)) {
+    if (text != NULL &&
+        (text[strspn(text, "0123456789")] != '\0' || setting(variable, 0) - 1 >= most)) {
         refuse("%s takes a whole number from 1 to %llu, not '%s'", flag, most, text);
     }
 }
@@ -63,8 +64,11 @@ static void start_report(const char *path) {
 
 static const char *parse_options(int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"report", required_argument, NULL, 'r'}, {"budget", required_argument, NULL, 'b'},
-        {"memory", required_argument, NULL, 'm'}, {"help", no_argument, NULL, 'h'}, {0},
+        {"report", required_argument, NULL, 'r'},
+        {"budget", required_argument, NULL, 'b'},
+        {"memory", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *report = getenv(REPORT_VARIABLE);
     opterr = 0;
@@ -75,7 +79,8 @@ static const char *parse_options(int argc, char **argv) {
         } else if (option == 'r') {
             report = optarg;
         } else if (option == '?') {
-            refuse("'%s' is not an option, or lacks its value; see warpsim --help", argv[optind - 1]);
+            refuse("'%s' is not an option, or lacks its value; see warpsim --help",
+                   argv[optind - 1]);
         } else {
             setenv(option == 'b' ? BUDGET_VARIABLE : MEMORY_VARIABLE, optarg, true);
         }
@@ -161,7 +166,8 @@ static int run(const char *path, char **arguments, int verdicts) {
         worst = (char)larger(worst, verdict);
     }
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE) {
-        fprintf(stderr, "warpsim: the program's host code ended with: %s\n", strsignal(WTERMSIG(status)));
+        fprintf(stderr, "warpsim: the program's host code ended with: %s\n",
+                strsignal(WTERMSIG(status)));
     }
     return worst != STATUS_CLEAN ? worst : WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_FINDING;
 }

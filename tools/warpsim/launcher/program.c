@@ -8,7 +8,8 @@ typedef struct Elf {
 } Elf;
 
 static bool read_at(const Elf *elf, uint64_t offset, void *bytes, size_t count) {
-    return fseek(elf->file, (long)offset, SEEK_SET) == 0 && fread(bytes, 1, count, elf->file) == count;
+    return fseek(elf->file, (long)offset, SEEK_SET) == 0 &&
+           fread(bytes, 1, count, elf->file) == count;
 }
 
 static Elf64_Shdr section(const Elf *elf, unsigned index) {
@@ -19,7 +20,8 @@ static Elf64_Shdr section(const Elf *elf, unsigned index) {
 
 static Phrase string_at(const Elf *elf, unsigned table, uint64_t offset) {
     Phrase string = {""};
-    (void)read_at(elf, section(elf, table).sh_offset + offset, string.text, 100); // It may be shorter.
+    (void)read_at(elf, section(elf, table).sh_offset + offset, string.text,
+                  100); // It may be shorter.
     return string;
 }
 
@@ -29,15 +31,17 @@ typedef struct Needs {
 } Needs;
 
 static void note_library(Needs *needs, const char *name) {
-    static const char *const CLOSED = "libcuda libcublas libcublasLt libcufft libcurand libcusolver "
-                                      "libcusparse libcudnn libnccl";
+    static const char *const CLOSED =
+        "libcuda libcublas libcublasLt libcufft libcurand libcusolver "
+        "libcusparse libcudnn libnccl";
     size_t stem = strcspn(name, ".");
     if (is_among(name, strlen(name), "libcudart.so.12 libcudart.so.13")) {
         needs->cudart = true;
     } else if (is_among(name, stem, "libcudart")) {
         needs->unsupported = phrase("it needs %s; build it with CUDA 12 or 13", name);
     } else if (is_among(name, stem, CLOSED)) {
-        needs->unsupported = phrase("it uses %s, which works only on a real GPU; do without that library", name);
+        needs->unsupported =
+            phrase("it uses %s, which works only on a real GPU; do without that library", name);
     }
 }
 
@@ -45,7 +49,8 @@ static Needs find_needs(const Elf *elf) {
     Needs needs = {0};
     for (unsigned index = 0; index < elf->header.e_shnum; index++) {
         Elf64_Shdr header = section(elf, index);
-        needs.has_kernels |= strcmp(string_at(elf, elf->header.e_shstrndx, header.sh_name).text, ".nv_fatbin") == 0;
+        needs.has_kernels |=
+            strcmp(string_at(elf, elf->header.e_shstrndx, header.sh_name).text, ".nv_fatbin") == 0;
         Elf64_Dyn entry;
         for (uint64_t at = 0; header.sh_type == SHT_DYNAMIC && at < header.sh_size &&
                               read_at(elf, header.sh_offset + at, &entry, sizeof entry);
@@ -64,13 +69,15 @@ Phrase program_obstacle(const char *path) {
         return (Phrase){""};
     }
     Needs needs = {0};
-    if (read_at(&elf, 0, &elf.header, sizeof elf.header) && memcmp(elf.header.e_ident, ELFMAG, SELFMAG) == 0) {
+    if (read_at(&elf, 0, &elf.header, sizeof elf.header) &&
+        memcmp(elf.header.e_ident, ELFMAG, SELFMAG) == 0) {
         needs = find_needs(&elf);
     }
     fclose(elf.file);
     if (needs.unsupported.text[0] == '\0' && needs.has_kernels && !needs.cudart) {
-        return phrase("it has a static cudart, which cannot be replaced; build it with nvcc -cudart "
-                      "shared -no-compress -lineinfo -g");
+        return phrase(
+            "it has a static cudart, which cannot be replaced; build it with nvcc -cudart "
+            "shared -no-compress -lineinfo -g");
     }
     return needs.unsupported;
 }

@@ -16,7 +16,8 @@ static Region *shared_region(const Block *block, uint64_t address) {
     Region *nearest = block->shared;
     for (size_t at = 0; at <= block->launch->kernel->shared_variables.count; at++) {
         Region *region = &block->shared[at];
-        if (llabs((long long)(address - region->base)) < llabs((long long)(address - nearest->base))) {
+        if (llabs((long long)(address - region->base)) <
+            llabs((long long)(address - nearest->base))) {
             nearest = region;
         }
     }
@@ -32,7 +33,8 @@ static Region *private_region(const Step *step, uint64_t address, Region *view) 
         return view;
     }
     const Frame *frame = step->frame;
-    while (frame->caller != NULL && (uint64_t)frame->depth > (address - LOCAL_WINDOW) >> FRAME_BITS) {
+    while (frame->caller != NULL &&
+           (uint64_t)frame->depth > (address - LOCAL_WINDOW) >> FRAME_BITS) {
         frame = frame->caller;
     }
     view->base = LOCAL_WINDOW + ((uint64_t)frame->depth << FRAME_BITS);
@@ -177,7 +179,10 @@ void run_load(const Step *step) {
     memset(values, 0, in->result_count * sizeof(Lanes)); // What a lane that is refused gets.
     for (Group group; access_next(&access, &group);) {
         race_check(step, group.region, group.lanes, group.offsets, access.bytes,
-                   is_ordered(in) ? TOUCH_ATOMIC_READ : in->is_tested ? TOUCH_POLL : TOUCH_READ, 0);
+                   is_ordered(in)  ? TOUCH_ATOMIC_READ
+                   : in->is_tested ? TOUCH_POLL
+                                   : TOUCH_READ,
+                   0);
         for (int result = 0; result < in->result_count; result++) {
             Mask unset = load_values(&group, values[result], result * size, size);
             if (unset != 0) {
@@ -226,11 +231,14 @@ void run_store(const Step *step) {
             EACH_LANE(lane, group.lanes) {
                 uint64_t offset = lane_offset(&group, lane) + (source - 1) * size;
                 changed |= (Mask)store_value(group.region, offset, values[lane], size,
-                                             !(unset & LANE_BIT(lane))) << lane;
+                                             !(unset & LANE_BIT(lane)))
+                           << lane;
             }
         }
         race_check(step, group.region, group.lanes, group.offsets, access.bytes,
-                   is_ordered(in) ? TOUCH_ATOMIC : HAS(in, volatile) ? TOUCH_VOLATILE_WRITE : TOUCH_WRITE,
+                   is_ordered(in)      ? TOUCH_ATOMIC
+                   : HAS(in, volatile) ? TOUCH_VOLATILE_WRITE
+                                       : TOUCH_WRITE,
                    ~changed);
     }
     if (is_ordered(in) || HAS(in, volatile)) {

@@ -65,7 +65,8 @@ static void report_leavers(const Block *block, const Step *step, int missing) {
                 "%d %s of the block left the kernel without reaching this barrier", missing,
                 missing == 1 ? "thread" : "threads");
         note(0, "the first is %s; today's GPUs let the rest go on, but CUDA does not promise that",
-             describe_thread(block->number, warp * WARP + first_lane(~block->warps[warp].alive)).text);
+             describe_thread(block->number, warp * WARP + first_lane(~block->warps[warp].alive))
+                 .text);
         cure("keep __syncthreads() outside every if, and do not return before it: put the if "
              "round the work instead");
     }
@@ -74,7 +75,9 @@ static void report_leavers(const Block *block, const Step *step, int missing) {
 static void let_go(Warp *warp, Path *path, const Gathering *gathering) {
     Step step = path_step(warp, path);
     int votes = gathering->true_votes;
-    uint64_t result = HAS(step.in, popc) ? votes : HAS(step.in, and) ? votes == gathering->threads : votes > 0;
+    uint64_t result = HAS(step.in, popc)  ? votes
+                      : HAS(step.in, and) ? votes == gathering->threads
+                                          : votes > 0;
     EACH_LANE(lane, step.in->result_count > 0 ? step.lanes : 0) {
         step.frame->registers[step.in->results[0]][lane] = result;
     }

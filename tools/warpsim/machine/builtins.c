@@ -33,7 +33,8 @@ static Text read_string(const Step *step, int lane, uint64_t address) {
     Text string = {"(null)"};
     for (size_t at = 0; address != 0 && at + 1 < sizeof string.text; at++) {
         string.text[at] = string.text[at + 1] = '\0';
-        if (!read_for_lane(step, lane, address + at, &string.text[at], 1) || string.text[at] == '\0') {
+        if (!read_for_lane(step, lane, address + at, &string.text[at], 1) ||
+            string.text[at] == '\0') {
             break;
         }
     }
@@ -66,7 +67,12 @@ static const char *convert(const char *format, Arguments *arguments) {
     }
     size_t sizes = strspn(format, "hlzjtL");
     char letter = format[sizes];
-    Type type = {strchr("di", letter) ? 's' : 'u', sizes == 0 ? 32 : *format != 'h' ? 64 : sizes == 1 ? 16 : 8, false};
+    Type type = {strchr("di", letter) ? 's' : 'u',
+                 sizes == 0       ? 32
+                 : *format != 'h' ? 64
+                 : sizes == 1     ? 16
+                                  : 8,
+                 false};
 
     Text piece = {""};
     if (letter != '\0' && strchr("diouxX", letter) != NULL) {
@@ -79,9 +85,11 @@ static const char *convert(const char *format, Arguments *arguments) {
         snprintf(piece.text, sizeof piece.text, phrase("%ss", spec.text).text,
                  read_string(arguments->step, arguments->lane, take(arguments, 8)).text);
     } else if (letter == 'c') {
-        snprintf(piece.text, sizeof piece.text, phrase("%sc", spec.text).text, (int)take(arguments, 4));
+        snprintf(piece.text, sizeof piece.text, phrase("%sc", spec.text).text,
+                 (int)take(arguments, 4));
     } else if (letter == 'p') {
-        snprintf(piece.text, sizeof piece.text, phrase("%sp", spec.text).text, (void *)take(arguments, 8));
+        snprintf(piece.text, sizeof piece.text, phrase("%sp", spec.text).text,
+                 (void *)take(arguments, 8));
     } else {
         snprintf(piece.text, sizeof piece.text, letter == '%' ? "%c" : "%%%c", letter);
     }
@@ -114,7 +122,8 @@ static void device_assert(const Step *step, int lane, const uint64_t *arguments)
                 read_string(step, lane, arguments[1]).text, (unsigned)arguments[2],
                 read_string(step, lane, arguments[3]).text, index[0], index[1], index[2],
                 thread % launch->block[0], thread / launch->block[0] % launch->block[1],
-                thread / launch->block[0] / launch->block[1], read_string(step, lane, arguments[0]).text);
+                thread / launch->block[0] / launch->block[1],
+                read_string(step, lane, arguments[0]).text);
     }
     launch->error = cudaErrorAssert;
 }

@@ -25,7 +25,9 @@ static Mask named_lanes(const Step *step) {
 }
 
 static const char *name_of(const Instruction *in) {
-    return in->action == DO_SHUFFLE ? "shuffle" : in->action == DO_SYNC_WARP ? "__syncwarp" : "warp-wide operation";
+    return in->action == DO_SHUFFLE     ? "shuffle"
+           : in->action == DO_SYNC_WARP ? "__syncwarp"
+                                        : "warp-wide operation";
 }
 
 static void bring(Meeting *meeting, const Step *step) {
@@ -97,13 +99,14 @@ static void combine(const Meeting *meeting, const Step *step, Lanes *results) {
     EACH_LANE(lane, step->lanes) {
         Mask members = (meeting->lanes & (Mask)masks_of(step)[lane]) | LANE_BIT(lane);
         if (in->action != DO_MATCH) {
-            results[0][lane] =
-                in->action == DO_VOTE ? vote(in, members, ayes & members) : reduce(in, meeting, members);
+            results[0][lane] = in->action == DO_VOTE ? vote(in, members, ayes & members)
+                                                     : reduce(in, meeting, members);
             continue;
         }
         Mask alike = 0;
         EACH_LANE(other, members) {
-            alike |= (Mask)(extend(in->type, meeting->values[other] ^ meeting->values[lane]) == 0) << other;
+            alike |= (Mask)(extend(in->type, meeting->values[other] ^ meeting->values[lane]) == 0)
+                     << other;
         }
         results[0][lane] = HAS(in, any) || alike == members ? alike : 0;
         results[1][lane] = alike == members;
@@ -170,7 +173,8 @@ static bool try_meeting(Warp *warp, Path *path, bool force) {
             continue;
         }
         Step theirs = path_step(warp, other);
-        bool same_kind = theirs.in->action == step.in->action && theirs.in->modifiers == step.in->modifiers;
+        bool same_kind =
+            theirs.in->action == step.in->action && theirs.in->modifiers == step.in->modifiers;
         if (same_kind && (other == path || (named_lanes(&theirs) & ~named) == 0)) {
             paths[count++] = other;
             absent &= ~other->lanes;

@@ -94,14 +94,16 @@ static void call_builtin(const Step *step, const Function *function) {
         uint64_t arguments[MOST_BUILTIN_ARGUMENTS] = {0};
         for (int at = 1; at < step->in->target_count && at <= MOST_BUILTIN_ARGUMENTS; at++) {
             const Symbol *symbol = symbol_of(frame, symbols[at]);
-            memcpy(&arguments[at - 1], frame->memory + start + symbol->address, smaller(symbol->size, 8));
+            memcpy(&arguments[at - 1], frame->memory + start + symbol->address,
+                   smaller(symbol->size, 8));
         }
         uint64_t result = 0;
         if (!run_builtin(step, function->name, lane, arguments, &result)) {
-            stop_unsupported(step_site(step),
-                             phrase("warpsim has no device function '%s'", readable_name(function->name)),
-                             "define it in the same file as the kernel; of CUDA's own, only printf, "
-                             "assert and the maths library are here, so allocate on the host");
+            stop_unsupported(
+                step_site(step),
+                phrase("warpsim has no device function '%s'", readable_name(function->name)),
+                "define it in the same file as the kernel; of CUDA's own, only printf, "
+                "assert and the maths library are here, so allocate on the host");
         }
         if (symbols[0] >= 0) {
             const Symbol *symbol = symbol_of(frame, symbols[0]);

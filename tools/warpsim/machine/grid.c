@@ -7,8 +7,12 @@
 enum { MOST_RESIDENT = 1024 };
 
 static Region shared_region(uint64_t base, uint64_t size, const char *name) {
-    return (Region){.kind = REGION_SHARED, .base = SHARED_WINDOW + base, .size = size, .name = name,
-                    .data = allocate(size, 1), .state = allocate(size, 1)};
+    return (Region){.kind = REGION_SHARED,
+                    .base = SHARED_WINDOW + base,
+                    .size = size,
+                    .name = name,
+                    .data = allocate(size, 1),
+                    .state = allocate(size, 1)};
 }
 
 static uint32_t thread_count(const Launch *launch) {
@@ -27,11 +31,12 @@ static Block *block_new(Launch *launch) {
     size_t count = kernel->shared_variables.count;
     block->shared = allocate(count + 1, sizeof(Region));
     for (size_t at = 0; at < count; at++) {
-        const Symbol *symbol = &kernel->function->module->symbols.at[kernel->shared_variables.at[at]];
+        const Symbol *symbol =
+            &kernel->function->module->symbols.at[kernel->shared_variables.at[at]];
         block->shared[at] = shared_region(symbol->address, symbol->size, symbol->readable_name);
     }
-    block->shared[count] = shared_region(shared_slot_address(DYNAMIC_SHARED_SLOT),
-                                         launch->dynamic_shared_bytes, NULL);
+    block->shared[count] =
+        shared_region(shared_slot_address(DYNAMIC_SHARED_SLOT), launch->dynamic_shared_bytes, NULL);
     return block;
 }
 
@@ -73,7 +78,8 @@ static void block_start(Block *block, uint64_t index) {
         Warp *warp = &block->warps[at];
         warp->block = block;
         warp->first_thread = at * WARP;
-        warp->alive = ALL_LANES >> (WARP - smaller(thread_count(launch) - warp->first_thread, WARP));
+        warp->alive =
+            ALL_LANES >> (WARP - smaller(thread_count(launch) - warp->first_thread, WARP));
         warp->path_count = 0;
         free(warp->order.pairs);
         warp->order = (WarpOrder){0};
@@ -102,7 +108,8 @@ void launch_run(Launch *launch) {
     uint64_t total = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     uint64_t started = 0;
     launch->first_block = order_record(launch->work)->first_block;
-    launch->settled_block = (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
+    launch->settled_block =
+        (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
     launch->budget = launch->budget_left = setting(BUDGET_VARIABLE, DEFAULT_BUDGET);
     launch->kernel->tally->whole.of[COUNT_launches]++;
 

@@ -214,7 +214,8 @@ static void run_stretch(Warp *warp, Path *path) {
 
         if (step.in->guarded) {
             unset_require(&step, step.in->guard);
-            step.lanes &= lanes_where(operand_lanes(step.frame, step.in->guard), step.in->guard_negated);
+            step.lanes &=
+                lanes_where(operand_lanes(step.frame, step.in->guard), step.in->guard_negated);
             counts->of[COUNT_branches] += step.in->action == DO_BRANCH;
         }
         if (step.lanes != 0 && !run_straight(&step)) {
@@ -241,7 +242,8 @@ static bool runs_before(const Path *path, const Path *other) {
 static Path *choose_path(Warp *warp) {
     Path *chosen = NULL;
     for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-        if (path->lanes != 0 && path->state == PATH_READY && (!chosen || runs_before(path, chosen))) {
+        if (path->lanes != 0 && path->state == PATH_READY &&
+            (!chosen || runs_before(path, chosen))) {
             chosen = path;
         }
     }

@@ -75,8 +75,11 @@ Region *region_new(RegionKind kind, uint64_t size, HostPlace place) {
 
 Region *region_register(void *memory, uint64_t size, HostPlace place) {
     Region *region = *APPEND(host_regions) = allocate(1, sizeof(Region));
-    *region = (Region){.kind = REGION_REGISTERED, .base = (uint64_t)memory, .size = size,
-                       .data = memory, .made_at = place};
+    *region = (Region){.kind = REGION_REGISTERED,
+                       .base = (uint64_t)memory,
+                       .size = size,
+                       .data = memory,
+                       .made_at = place};
     return region;
 }
 
@@ -135,5 +138,6 @@ Region *region_near(uint64_t address) {
 
 bool host_has_mapped(uint64_t address, uint64_t bytes) {
     uint64_t start = address / PAGE * PAGE;
-    return address + bytes >= address && msync((void *)start, address + bytes - start, MS_ASYNC) == 0;
+    return address + bytes >= address &&
+           msync((void *)start, address + bytes - start, MS_ASYNC) == 0;
 }

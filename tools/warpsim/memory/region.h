@@ -62,7 +62,8 @@ uint64_t memory_cap(void);
 uint64_t memory_used(void);
 
 static inline bool region_holds(const Region *region, uint64_t address, uint64_t bytes) {
-    return address - region->base <= region->size && bytes <= region->size - (address - region->base);
+    return address - region->base <= region->size &&
+           bytes <= region->size - (address - region->base);
 }
 
 static inline bool region_is_hosts(const Region *region) {

@@ -44,12 +44,14 @@ typedef enum Action {
 
 // What follows the dots of an opcode, other than types and spaces.
 #define MODIFIERS(X)                                                                               \
-    X(rn) X(rz) X(rm) X(rp) X(rna) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(relu) X(NaN)        \
-    X(approx) X(full) X(lo) X(hi) X(wide) X(cc) X(clamp) X(shiftamt) X(l) X(to)                    \
-    X(and) X(or) X(xor) X(add) X(min) X(max) X(inc) X(dec) X(exch) X(cas) X(popc)                  \
-    X(up) X(down) X(bfly) X(idx) X(all) X(any) X(uni) X(ballot) X(arrive)                          \
-    X(volatile) X(relaxed) X(acquire) X(release) X(acq_rel) X(cta) X(v2) X(v4)                     \
-    X(finite) X(infinite) X(number) X(notanumber) X(normal) X(subnormal)
+    X(rn)                                                                                          \
+    X(rz)                                                                                          \
+    X(rm) X(rp) X(rna) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(relu) X(NaN) X(approx) X(full)  \
+        X(lo) X(hi) X(wide) X(cc) X(clamp) X(shiftamt) X(l) X(to) X(and) X(or) X(xor) X(add)       \
+            X(min) X(max) X(inc) X(dec) X(exch) X(cas) X(popc) X(up) X(down) X(bfly) X(idx) X(all) \
+                X(any) X(uni) X(ballot) X(arrive) X(volatile) X(relaxed) X(acquire) X(release)     \
+                    X(acq_rel) X(cta) X(v2) X(v4) X(finite) X(infinite) X(number) X(notanumber)    \
+                        X(normal) X(subnormal)
 
 #define AS_ENUM(name) MOD_##name,
 typedef enum Modifier { MODIFIERS(AS_ENUM) MODIFIER_COUNT } Modifier;
@@ -114,10 +116,10 @@ typedef struct Code {
 // A shared address is 32 bits: a slot for each variable, so that a stray index meets no neighbour.
 enum { SHARED_SLOT_BITS = 20, FRAME_BITS = 24, DYNAMIC_SHARED_SLOT = 1 };
 #define SHARED_WINDOW ((uint64_t)0x1f00 << 32)
-#define FUNCTION_WINDOW ((uint64_t)0x1f02 << 32)  // Plus the function's index.
-#define ARGUMENT_WINDOW ((uint64_t)0x1f04 << 32)  // A kernel's arguments.
-#define LOCAL_WINDOW ((uint64_t)0x1f10 << 32)     // Plus the frame's depth << FRAME_BITS.
-#define LOCAL_WINDOW_END ((uint64_t)0x1f20 << 32) //
+#define FUNCTION_WINDOW ((uint64_t)0x1f02 << 32)       // Plus the function's index.
+#define ARGUMENT_WINDOW ((uint64_t)0x1f04 << 32)       // A kernel's arguments.
+#define LOCAL_WINDOW ((uint64_t)0x1f10 << 32)          // Plus the frame's depth << FRAME_BITS.
+#define LOCAL_WINDOW_END ((uint64_t)0x1f20 << 32)      //
 #define FRAME_ARRAYS ((uint64_t)1 << (FRAME_BITS - 1)) // In a frame: past what calls pass.
 
 static inline uint64_t shared_slot_address(uint64_t slot) {

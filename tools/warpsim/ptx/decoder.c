@@ -93,7 +93,8 @@ static bool decode_name(Decoder *decoder, const char *name, uint64_t offset, Ope
         *operand = register_named(decoder, index, name, &is_new);
         return offset == 0 && symbol->type.bits <= 64;
     case SPACE_LOCAL:
-        *operand = preset(decoder, index, name, (Preset){.address = FRAME_ARRAYS + symbol->address});
+        *operand =
+            preset(decoder, index, name, (Preset){.address = FRAME_ARRAYS + symbol->address});
         return offset == 0;
     case SPACE_PARAM:
         *operand = symbol->external

@@ -110,7 +110,8 @@ static const Form FORMS[] = {
     {"min", FLOATS, "ftz NaN", COMPUTE(2, isa_float_minimum)},
     {"max", FLOATS, "ftz NaN", COMPUTE(2, isa_float_maximum)},
     {"copysign", "f32 f64", "", COMPUTE(2, isa_copy_sign)},
-    {"testp", "f32 f64", "finite infinite number notanumber normal subnormal", COMPUTE(1, isa_classify)},
+    {"testp", "f32 f64", "finite infinite number notanumber normal subnormal",
+     COMPUTE(1, isa_classify)},
 
     {"ld", STORED, SPACES ORDERING CACHING, {1, 1, 1}, DO_LOAD, NULL},
     {"ldu", STORED, "global v2 v4", {1, 1, 1}, DO_LOAD, NULL},
@@ -163,7 +164,8 @@ static int split(const char *opcode, Word *words) {
 
 static bool contains(const Word *words, int count, Word word) {
     for (int at = 0; at < count; at++) {
-        if (words[at].length == word.length && memcmp(words[at].text, word.text, word.length) == 0) {
+        if (words[at].length == word.length &&
+            memcmp(words[at].text, word.text, word.length) == 0) {
             return true;
         }
     }
@@ -198,8 +200,9 @@ static bool fits(const Form *form, const Word *words, int count) {
 
 static int comparison_named(Word word) {
     // By the outcomes for which each holds: less, equal, greater and unordered are 1, 2, 4 and 8.
-    static const char *const NAMES[] = {"",    "lt lo", "eq",  "le ls", "gt hi", "ne",  "ge hs", "num",
-                                        "nan", "ltu",   "equ", "leu",   "gtu",   "neu", "geu"};
+    static const char *const NAMES[] = {"",    "lt lo", "eq",  "le ls", "gt hi",
+                                        "ne",  "ge hs", "num", "nan",   "ltu",
+                                        "equ", "leu",   "gtu", "neu",   "geu"};
     for (int outcomes = 1; outcomes < (int)COUNT_OF(NAMES); outcomes++) {
         if (is_among(word.text, word.length, NAMES[outcomes])) {
             return outcomes;
@@ -226,7 +229,8 @@ static void note_word(Instruction *in, Word word) {
         in->source_type = type;
     }
     for (int modifier = 0; modifier < MODIFIER_COUNT; modifier++) {
-        in->modifiers |= (uint64_t)is_among(word.text, word.length, MODIFIER_NAMES[modifier]) << modifier;
+        in->modifiers |= (uint64_t)is_among(word.text, word.length, MODIFIER_NAMES[modifier])
+                         << modifier;
     }
     for (Space space = SPACE_GLOBAL; space <= SPACE_PARAM; space++) {
         in->space = is_among(word.text, word.length, SPACE_NAMES[space]) ? space : in->space;

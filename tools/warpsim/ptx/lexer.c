@@ -73,12 +73,15 @@ void lexer_advance(Lexer *lexer) {
 }
 
 Literal token_literal(Token token, bool negative) {
-    int prefix = token.length > 2 && token.text[0] == '0' ? tolower((unsigned char)token.text[1]) : 0;
+    int prefix =
+        token.length > 2 && token.text[0] == '0' ? tolower((unsigned char)token.text[1]) : 0;
     if (prefix == 'f') {
-        return (Literal){LITERAL_FLOAT, strtoull(token.text + 2, NULL, 16) ^ (uint64_t)negative << 31};
+        return (Literal){LITERAL_FLOAT,
+                         strtoull(token.text + 2, NULL, 16) ^ (uint64_t)negative << 31};
     }
     if (prefix == 'd') {
-        return (Literal){LITERAL_DOUBLE, strtoull(token.text + 2, NULL, 16) ^ (uint64_t)negative << 63};
+        return (Literal){LITERAL_DOUBLE,
+                         strtoull(token.text + 2, NULL, 16) ^ (uint64_t)negative << 63};
     }
     if (memchr(token.text, '.', token.length) != NULL) {
         double value = strtod(token.text, NULL) * (negative ? -1 : 1);
@@ -86,6 +89,7 @@ Literal token_literal(Token token, bool negative) {
         memcpy(&literal.bits, &value, sizeof value);
         return literal;
     }
-    uint64_t bits = prefix == 'b' ? strtoull(token.text + 2, NULL, 2) : strtoull(token.text, NULL, 0);
+    uint64_t bits =
+        prefix == 'b' ? strtoull(token.text + 2, NULL, 2) : strtoull(token.text, NULL, 0);
     return (Literal){LITERAL_INTEGER, negative ? -bits : bits};
 }

@@ -189,7 +189,8 @@ static int parse_variable(Parser *parser, Symbol symbol) {
         // A kernel's own parameters are declared before its body, and live with the launch.
         bool argument = function->is_kernel && !function->defined;
         symbol.external = argument;
-        symbol.address = place(argument ? &function->parameter_bytes : &function->call_bytes, symbol);
+        symbol.address =
+            place(argument ? &function->parameter_bytes : &function->call_bytes, symbol);
     }
     int index = declare(parser, parser->scope, symbol);
     if (accept(parser, "=")) {
@@ -230,7 +231,9 @@ static bool parse_operand(Parser *parser, Terms *terms, int operand) {
 // Operands that make no sense here spoil only their own statement, which may never run.
 static void parse_instruction(Parser *parser, Term guard, const char *opcode) {
     Statement *statement = APPEND(parser->function->statements);
-    *statement = (Statement){.opcode = opcode, .guard = guard, .scope = parser->scope,
+    *statement = (Statement){.opcode = opcode,
+                             .guard = guard,
+                             .scope = parser->scope,
                              .site = parser->locations.site,
                              .in_library = parser->locations.in_library};
     for (int operand = 0; !at(parser, ";") && !statement->malformed; operand++) {
@@ -241,7 +244,8 @@ static void parse_instruction(Parser *parser, Term guard, const char *opcode) {
 }
 
 static void parse_label(Parser *parser, const char *name) {
-    Symbol label = {.name = name, .space = SPACE_LABEL, .address = parser->function->statements.count};
+    Symbol label = {
+        .name = name, .space = SPACE_LABEL, .address = parser->function->statements.count};
     int index = declare(parser, parser->scope, label);
     if (accept(parser, ".branchtargets")) {
         do {
@@ -341,8 +345,10 @@ static void parse_function(Parser *parser, bool is_kernel) {
     // A definition takes the name over from a prototype, but not the other way round.
     function->defined = token_is(next(parser), "{");
     if (function->defined || names_get(&module->names, 0, function->name) < 0) {
-        declare(parser, 0, (Symbol){.name = function->name, .space = SPACE_FUNCTION,
-                                    .address = module->functions.count - 1});
+        declare(parser, 0,
+                (Symbol){.name = function->name,
+                         .space = SPACE_FUNCTION,
+                         .address = module->functions.count - 1});
     }
     if (function->defined) {
         parser->locations.site = 0;

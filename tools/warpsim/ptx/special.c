@@ -13,8 +13,9 @@ static bool lane_register(const char *name, ThreadPlace place, Lanes values) {
         for (int lane = 0; lane < WARP; lane++) {
             Mask own = LANE_BIT(lane);
             Mask below = own - 1;
-            const uint32_t all[] = {lane,           place.thread / WARP, own,  below, below | own,
-                                    ~(below | own), ~below,              WARP, place.dynamic_shared_bytes, 0};
+            const uint32_t all[] = {
+                lane, place.thread / WARP,        own, below, below | own, ~(below | own), ~below,
+                WARP, place.dynamic_shared_bytes, 0};
             values[lane] = all[which];
         }
         return true;

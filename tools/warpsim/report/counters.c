@@ -84,7 +84,8 @@ static bool is_paired(const uint64_t *addresses, Mask lanes, int distance) {
 int count_conflicts(const uint64_t *addresses, Mask lanes, size_t bytes, bool is_load) {
     int width = (int)larger(bytes, BANK_BYTES);
     int slots = BANKS * BANK_BYTES / width;
-    bool pairs = is_load && slots < WARP && (is_paired(addresses, lanes, 1) || is_paired(addresses, lanes, 2));
+    bool pairs = is_load && slots < WARP &&
+                 (is_paired(addresses, lanes, 1) || is_paired(addresses, lanes, 2));
     int together = pairs ? 2 * slots : slots;
 
     int conflicts = 0;

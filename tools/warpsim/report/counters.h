@@ -5,11 +5,12 @@
 
 // A request, a branch and an instruction are each one warp's. docs/warpsim.md defines them all.
 #define COUNTERS(X)                                                                                \
-    X(global_load_requests) X(global_load_sectors) X(global_store_requests)                        \
-    X(global_store_sectors) X(shared_load_requests) X(shared_load_conflicts)                       \
-    X(shared_store_requests) X(shared_store_conflicts) X(branches) X(divergent_branches)           \
-    X(atomics) X(barriers) X(instructions) X(managed_pages_modelled) X(launches) X(blocks)         \
-    X(bytes_to_device) X(bytes_to_host) X(bytes_on_device)
+    X(global_load_requests)                                                                        \
+    X(global_load_sectors)                                                                         \
+    X(global_store_requests) X(global_store_sectors) X(shared_load_requests)                       \
+        X(shared_load_conflicts) X(shared_store_requests) X(shared_store_conflicts) X(branches)    \
+            X(divergent_branches) X(atomics) X(barriers) X(instructions) X(managed_pages_modelled) \
+                X(launches) X(blocks) X(bytes_to_device) X(bytes_to_host) X(bytes_on_device)
 
 #define AS_ENUM(name) COUNT_##name,
 typedef enum Counter { COUNTERS(AS_ENUM) COUNTER_COUNT } Counter;
@@ -24,7 +25,7 @@ typedef struct Counts {
 // One kernel's counts; or, with no name, those of the host's copies.
 typedef struct Tally {
     const char *name;
-    Counts whole;          // What belongs to no line: launches and blocks.
+    Counts whole;           // What belongs to no line: launches and blocks.
     LIST(Counts *) by_line; // For each Site, or NULL.
 } Tally;
 

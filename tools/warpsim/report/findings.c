@@ -122,9 +122,10 @@ void end_run(int status) {
     _exit(status);
 }
 
-static _Noreturn void stop(const char *kind, int status, Site site, char *what, const char *advice) {
-    stopped = (Finding){.kind = kind, .severity = "error", .site = site, .message = what,
-                        .cure = (char *)advice};
+static _Noreturn void stop(const char *kind, int status, Site site, char *what,
+                           const char *advice) {
+    stopped = (Finding){
+        .kind = kind, .severity = "error", .site = site, .message = what, .cure = (char *)advice};
     print(&stopped);
     end_run(status);
 }

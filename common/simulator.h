@@ -1,0 +1,14 @@
+// A lesson runs unchanged on warpsim, the simulator. Time there means nothing, so it is counted
+// instead what each step does. This is the only code that knows the difference.
+#pragma once
+
+#include <stdbool.h>
+
+bool on_simulator(void);
+
+// The timer calls these round each run.
+void counts_start(void);
+void counts_stop(void);
+
+// What happened between the two, by one of the names in simulator.c. NaN on a GPU.
+double counted(const char *name);

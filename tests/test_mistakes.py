@@ -1,0 +1,73 @@
+"""Each mistake draws a fair finding on a marked line; mended, it draws none."""
+
+import re
+
+from sim_support import SOURCES, SimCase, built_all, lines_marked
+from support import ROOT, full_only
+
+MISTAKES = sorted(SOURCES.glob("mistakes/*.cu"))
+CORRECT = sorted(SOURCES.glob("mistakes/correct/*.cu"))
+
+
+def fair_kinds(source):
+    return source.read_text().splitlines()[0].removeprefix("// kind:").split()
+
+
+class Mistakes(SimCase):
+    def assert_found(self, *flags, arch=80):
+        for source, program in built_all(MISTAKES, *flags, arch=arch).items():
+            with self.subTest(source.name):
+                result, report = self.simulate(program)
+                self.assertEqual(result.returncode, 1, result.stderr)
+                self.assertIn(len(report["findings"]), [1, 2], result.stderr)
+                self.assertRegex(
+                    result.stderr, r"(?m)^\S.*\.cu:\d+: (error|warning): .+ \[[a-z-]+\]$"
+                )
+                for finding in report["findings"]:
+                    self.assertIn(finding["kind"], fair_kinds(source), result.stderr)
+                    self.assertTrue(finding["file"].endswith(source.name), result.stderr)
+                    self.assertIn(finding["line"], lines_marked(source, "BUG"), result.stderr)
+
+    def assert_clean(self, sources, *flags, arch=80):
+        for source, program in built_all(sources, *flags, arch=arch).items():
+            with self.subTest(source.name):
+                result, report = self.simulate(program)
+                self.assertEqual(report["findings"], [], result.stderr)
+                self.assertEqual(self.assert_ran(result).stdout, "ok\n")
+
+    def test_each_is_found(self):
+        self.assert_found()
+
+    def test_each_is_clean_once_fixed(self):
+        self.assert_clean(MISTAKES, "-DFIXED")
+
+    def test_correct_programs_are_clean(self):
+        self.assert_clean(CORRECT)
+
+    def test_every_kind_has_a_mistake(self):
+        header = (ROOT / "tools/warpsim/report/findings.h").read_text()
+        kinds = set(re.findall(r'X\(\w+, "([a-z-]+)"\)', header))
+        self.assertEqual(len(kinds), 13)
+        self.assertEqual({fair_kinds(source)[0] for source in MISTAKES}, kinds)
+
+    def test_the_words_name_the_thread_and_the_element(self):
+        source = SOURCES / "mistakes/vector-add-no-guard.cu"
+        _, report = self.simulate(built_all([source])[source])
+        self.assertRegex(
+            report["findings"][0]["message"],
+            r"thread 232 of block 3 reads element 1000 of the 1000 floats allocated at .*\.cu:\d+",
+        )
+
+    def test_leaving_early_is_a_warning_and_another_barrier_an_error(self):
+        names = {"reduction-barrier-inside-if": "warning", "barrier-in-both-branches": "error"}
+        for source, program in built_all([SOURCES / f"mistakes/{n}.cu" for n in names]).items():
+            self.assertEqual(
+                self.simulate(program)[1]["findings"][0]["severity"], names[source.stem]
+            )
+
+    @full_only
+    def test_other_architectures_and_builds(self):
+        for arch, flags in [(75, ["--default-stream=legacy"]), (90, ["-O2"]), (80, ["-G"])]:
+            with self.subTest(arch=arch, flags=flags):
+                self.assert_clean(MISTAKES + CORRECT, "-DFIXED", *flags, arch=arch)
+        self.assert_found(arch=75)

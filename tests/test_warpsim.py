@@ -1,0 +1,181 @@
+"""warpsim beside what a GPU did, and at its own limits."""
+
+import csv
+import re
+
+from sim_support import NVCC, SOURCES, SimCase, built, built_all, lines_marked
+from support import ROOT, WARPSIM, full_only, needs_gpu, run
+
+PROGRAMS = SOURCES / "programs"
+LIMITS = PROGRAMS / "limits.cu"
+FAILURES = ["null", "misaligned", "trap", "assert"]
+
+
+def table(path):
+    with path.open() as file:
+        rows = list(csv.reader(file, delimiter="\t"))
+    return {row[0]: dict(zip(rows[0][1:], map(int, row[1:]), strict=True)) for row in rows[1:]}
+
+
+def columns(counts, expected):
+    return {name: counts[name] for name in expected}
+
+
+class LikeAGpu(SimCase):
+    def test_every_instruction_form(self):
+        program = built(SOURCES / "conformance.cu")
+        result, _ = self.simulate(program, SOURCES / "conformance.txt")
+        self.assertRegex(self.assert_ran(result).stdout, r"^(\d{3,}) of \1 forms agree\n$")
+
+    def test_no_opcode_is_left_untested(self):
+        forms = (ROOT / "tools/warpsim/ptx/forms.c").read_text()
+        computing = re.findall(r'\{"([a-z0-9.]+)",[^{}]*?(?:COMPUTE|COPY)\(', forms)
+        recorded = [
+            set(word.split(".")) for word in (SOURCES / "conformance.txt").read_text().split()
+        ]
+        self.assertGreater(len(computing), 60)
+        for name in computing:
+            self.assertTrue(any(set(name.split(".")) <= words for words in recorded), name)
+
+    def assert_features(self, *flags, arch=80):
+        result, report = self.simulate(built(PROGRAMS / "features.cu", *flags, arch=arch))
+        self.assertEqual(self.assert_ran(result).stdout, (PROGRAMS / "features.txt").read_text())
+        return report
+
+    def test_features_and_that_runs_repeat_exactly(self):
+        self.assertEqual(self.assert_features(), self.assert_features())
+
+    @full_only
+    def test_features_in_other_builds(self):
+        self.assert_features("-O2", arch=90)
+        self.assert_features("-G")
+
+    def test_error_codes(self):
+        program = built(PROGRAMS / "errors.cu")
+        printed = [self.simulate(program, *how)[0].stdout for how in [[], *zip(FAILURES)]]
+        expected = (PROGRAMS / "errors.txt").read_text()
+        if "release 12." in run(NVCC, "--version").stdout:  # It has its own error for a bad shape.
+            bad_shape = r"(nothing<<<(?!1, 1, ).*: )cudaErrorInvalidValue"
+            expected = re.sub(bad_shape, r"\1cudaErrorInvalidConfiguration", expected)
+        self.assertEqual("".join(printed), expected)
+
+    def test_counters(self):
+        expected = table(SOURCES / "counters/expected.tsv")
+        for source, program in built_all([SOURCES / f"counters/{n}.cu" for n in expected]).items():
+            with self.subTest(source.stem):
+                report, wanted = self.simulate(program)[1], expected[source.stem]
+                self.assertEqual(columns(report["totals"], wanted), wanted)
+                lines = report["kernels"][0]["lines"]
+                self.assertEqual({n: sum(line[n] for line in lines) for n in wanted}, wanted)
+
+    def test_conflicts_of_wide_accesses(self):
+        expected = table(PROGRAMS / "banks.tsv")
+        kernels = self.simulate(built(PROGRAMS / "banks.cu"))[1]["kernels"]
+        found = {each["name"]: columns(each["totals"], expected[each["name"]]) for each in kernels}
+        self.assertEqual(found, expected)
+
+    def test_branches_atomics_and_bytes(self):
+        report = self.simulate(built(SOURCES / "mistakes/host-reads-device-result.cu", "-DFIXED"))[
+            1
+        ]
+        wanted = {"atomics": 128, "branches": 28, "divergent_branches": 28, "bytes_to_host": 4}
+        self.assertEqual(columns(report["totals"], wanted), wanted)
+        self.assertEqual([line["bytes_to_host"] for line in report["copies"]], [4])
+
+    @needs_gpu
+    @full_only
+    def test_the_recordings_hold_on_this_gpu(self):
+        self.assert_ran(run(built(SOURCES / "conformance.cu"), SOURCES / "conformance.txt"))
+        printed = self.assert_ran(run(built(PROGRAMS / "features.cu"))).stdout
+        self.assertEqual(printed, (PROGRAMS / "features.txt").read_text())
+
+
+class Limits(SimCase):
+    def assert_stops(self, what, status, mark, word, options=()):
+        result, report = self.simulate(built(LIMITS), what, options=options)
+        self.assertEqual(result.returncode, status, result.stderr)
+        first = lines_marked(LIMITS, mark)[0]
+        self.assertIn(report["stopped"]["line"], range(first - 2, first + 1))
+        self.assertIn(word, result.stderr)
+        self.assertIn("cure: ", result.stderr)
+
+    def test_an_endless_loop_meets_the_budget(self):
+        self.assert_stops("endless", 1, "LOOP", "--budget", ["--budget", 1000000])
+
+    def test_the_budget_can_be_raised(self):
+        self.assert_stops("long", 1, "LOOP", "--budget", ["--budget", 1000])
+        self.assert_ran(self.simulate(built(LIMITS), "long")[0])
+
+    def test_an_unsupported_instruction(self):
+        self.assert_stops("instruction", 2, "INSTRUCTION", "vadd4.u32")
+
+    def test_an_unsupported_call(self):
+        self.assert_stops("call", 2, "CALL", "cudaGraphCreate")
+
+    def test_memory_has_a_cap(self):
+        for cap, answer in [(64, "cudaErrorMemoryAllocation\n"), (128, "cudaSuccess\n")]:
+            result, _ = self.simulate(built(LIMITS), "memory", options=["--memory", cap])
+            self.assertEqual(result.stdout, answer)
+
+    def test_device_properties(self):
+        result, _ = self.simulate(built(LIMITS), "device")
+        self.assertEqual(result.stdout, "warpsim 8 32 8 2048 232448 1\n")
+
+    def test_work_is_deferred(self):
+        self.assertEqual(self.simulate(built(LIMITS), "query")[0].stdout, "cudaErrorNotReady\n")
+
+    def test_a_finding_outlives_a_crash_or_a_quiet_exit(self):
+        for ending in ["abort", "exit"]:
+            result, report = self.simulate(built(LIMITS), ending)
+            self.assertEqual(result.returncode, 1)
+            self.assertEqual([finding["kind"] for finding in report["findings"]], ["out-of-bounds"])
+
+    def test_programs_built_the_wrong_way(self):
+        for flags, word in [
+            ([], "-cudart shared"),
+            (["-cudart=shared", "-Xfatbin=-compress-all"], "-no-compress"),
+            (["-cudart=shared", "-gencode=arch=compute_80,code=sm_80"], "no PTX"),
+        ]:
+            self.assert_ran(run(NVCC, *flags, LIMITS, "-o", self.folder / "program"))
+            result, _ = self.simulate(self.folder / "program", "long")
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(word, result.stderr)
+
+    def test_bad_usage(self):
+        self.assert_refused(run(WARPSIM), "no program")
+        self.assert_refused(run(WARPSIM, self.folder / "nothing"), "No such file")
+        self.assert_refused(run(WARPSIM, "--fast", "true"), "--fast")
+        self.assert_refused(run(WARPSIM, "--budget", "-1", "true"), "--budget")
+        self.assert_refused(run(WARPSIM, "--memory", "0", "true"), "--memory")
+        self.assert_refused(run(WARPSIM, "--report", "/no/such/file", "true"), "cannot write")
+
+
+class SimCommand(SimCase):
+    def sim(self, *arguments):
+        return run(ROOT / "course", "sim", *arguments, cwd=self.folder)
+
+    def test_flags_files_and_arguments(self):
+        (self.folder / "my headers").mkdir()
+        self.write("my headers/size.h", "enum { SIZE = 4 };\n")
+        self.write("helper.c", "int twice(int x) { return 2 * x; }\n")
+        self.write(
+            "näme with spaces.cu",
+            '#include <stdio.h>\n#include "size.h"\nextern "C" int twice(int);\n'
+            "__global__ void fill(int *v) { v[threadIdx.x] = 1; }\n"
+            "int main(int, char **argv) { int *v; cudaMalloc(&v, SIZE * sizeof *v);\n"
+            'fill<<<1, THREADS>>>(v); printf("%d %s", twice(SIZE), argv[1]); }\n',
+        )
+        words = ["näme with spaces.cu", "-I", "my headers", "helper.c", "--report", "r.json"]
+        result = self.assert_ran(self.sim(*words, "-DTHREADS=4", "--", "--device"))
+        self.assertEqual(result.stdout, "8 --device")
+        result = self.sim(*words, "-DTHREADS=5", "-O2", "--", "x")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(
+            result.stderr, "spaces.cu:4: error: thread 4 .* allocated at näme with spaces.cu:5"
+        )
+
+    def test_bad_input(self):
+        self.assert_refused(self.sim("missing.cu"), "missing.cu")
+        result = self.sim(self.write("broken.cu", "int main() { oops; }"))
+        self.assertEqual(result.returncode, 2)
+        self.assertIn('"oops" is undefined', result.stderr)
