@@ -94,8 +94,7 @@ class Limits(SimCase):
     def assert_stops(self, what, status, mark, word, options=()):
         result, report = self.simulate(built(LIMITS), what, options=options)
         self.assertEqual(result.returncode, status, result.stderr)
-        first = lines_marked(LIMITS, mark)[0]
-        self.assertIn(report["stopped"]["line"], range(first - 2, first + 1))
+        self.assertEqual([report["stopped"]["line"]], lines_marked(LIMITS, mark))
         self.assertIn(word, result.stderr)
         self.assertIn("cure: ", result.stderr)
 

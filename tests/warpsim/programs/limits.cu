@@ -5,13 +5,14 @@
 #include <unistd.h>
 
 __global__ void count_up(volatile int *out, int step) {
-    for (int at = 0; at < 100000; at += step) {
+    for (int at = 0; at < 100000; at += step) { /* LOOP */
         *out = at;
-    } /* LOOP */
+    }
 }
 
 __global__ void odd_instruction(int *out) {
-    asm("vadd4.u32.u32.u32 %0, %1, %1, %1;" : "=r"(*out) : "r"(threadIdx.x)); /* INSTRUCTION */
+    int t = threadIdx.x;
+    asm("vadd4.u32.u32.u32 %0, %1, %1, %1;" : "=r"(*out) : "r"(t)); /* INSTRUCTION */
 }
 
 int main(int, char **argv) {

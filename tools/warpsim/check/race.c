@@ -94,6 +94,18 @@ static inline bool is_old_news(const Check *check, const Cell *cell) {
            others[0].block != check->touch.block && (others[0].kind | others[1].kind) == TOUCH_READ;
 }
 
+// A quick first pass over a plain read of words. Returns the lanes that need a closer look.
+static Mask without_old_news(const Check *check, Mask lanes, const uint64_t *offsets) {
+    const struct CellPage *pages = check->region->history->pages;
+    Mask left = 0;
+    EACH_LANE(lane, lanes) {
+        const struct CellPage *page = &pages[offsets[lane] / PAGE];
+        bool old = page->shift == 2 && is_old_news(check, &page->cells[offsets[lane] % PAGE / 4]);
+        left |= (Mask)!old << lane;
+    }
+    return left;
+}
+
 static void check_against_copies(const Check *check, Mask lanes, const uint64_t *offsets,
                                  size_t bytes) {
     const Launch *launch = step_launch(check->step);
@@ -138,6 +150,9 @@ void race_check(const Step *step, Region *region, Mask lanes, const uint64_t *of
     }
     region->guard.last_work = (uint32_t)larger(region->guard.last_work, launch->work);
     region->guard.stale = true;
+    if (kind == TOUCH_READ && bytes == 4 && region->kind != REGION_SHARED) {
+        lanes = without_old_news(&check, lanes, offsets);
+    }
 
     EACH_LANE(lane, lanes) {
         uint64_t offset = offsets[lane];

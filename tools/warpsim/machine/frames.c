@@ -147,6 +147,7 @@ void run_call(const Step *whole_step, Path *path) {
         path_add(step.warp, others, step.frame, path->at);
     }
 
+    budget_check(&step, path->at); // Recursion can be as endless as a loop.
     Function *function = callee_at(&step, address);
     if (function == NULL) {
         return;

@@ -110,7 +110,7 @@ void launch_run(Launch *launch) {
     launch->first_block = order_record(launch->work)->first_block;
     launch->settled_block =
         (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
-    launch->budget = launch->budget_left = setting(BUDGET_VARIABLE, DEFAULT_BUDGET);
+    launch->budget = (Budget){.limit = setting(BUDGET_VARIABLE, DEFAULT_BUDGET)};
     launch->kernel->tally->whole.of[COUNT_launches]++;
 
     LIST(Block *) blocks = {0}; // The first `running` are running, and the rest are spare.
@@ -131,7 +131,7 @@ void launch_run(Launch *launch) {
             } else {
                 blocks.at[at] = blocks.at[--running];
                 blocks.at[running] = block;
-                launch->budget_left = launch->budget;
+                launch->budget = (Budget){.limit = launch->budget.limit};
             }
         }
     }

@@ -23,6 +23,15 @@ typedef struct Kernel {
     Tally *tally;
 } Kernel;
 
+// How long a launch may go without a block ending.
+typedef struct Budget {
+    uint64_t limit, used; // Warp instructions.
+    int overtime;         // Loops seen since the limit was passed.
+    int depth, rank;      // Of the outermost of those,
+    Site site;            // and where it is.
+    uint32_t block, thread;
+} Budget;
+
 typedef struct Launch {
     Kernel *kernel;
     uint32_t grid[3], block[3];
@@ -35,7 +44,7 @@ typedef struct Launch {
     uint32_t first_block;
     LaunchOrder order;
 
-    uint64_t budget, budget_left;
+    Budget budget;
     cudaError_t error; // Once set, nothing more runs.
 } Launch;
 
@@ -142,6 +151,9 @@ void path_go_to(Path *path, int at);
 void path_add(Warp *warp, Mask lanes, Frame *frame, int at);
 void step_write(const Step *step, int result, const uint64_t *values);
 Mask lanes_where(const uint64_t *predicate, bool negated);
+
+// budget.c: called where a path goes back to instruction `target`. It may end the run.
+void budget_check(const Step *step, int target);
 
 // frames.c
 Frame *frame_new(Function *function);

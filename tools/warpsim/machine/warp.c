@@ -2,8 +2,6 @@
 #include "check/unset.h"
 #include "machine/machine.h"
 
-#include <inttypes.h>
-
 // A path rests after this many rounds of a loop, so that whoever it may be waiting for gets a
 // turn. A round in which it polled memory counts for more.
 enum { TURN = 8192, POLLING_ROUND = 128 };
@@ -142,6 +140,9 @@ static void run_branch(const Step *step, Path *path) {
             step_counts(step)->of[COUNT_divergent_branches]++;
         }
     }
+    if (target <= path->at) {
+        budget_check(step, target);
+    }
     path_go_to(path, target);
 }
 
@@ -190,17 +191,6 @@ static void run_control(const Step *step, Path *path) {
     }
 }
 
-static _Noreturn void stop_endless(const Step *step) {
-    const Launch *launch = step_launch(step);
-    stop_at_budget(step_site(step),
-                   phrase("%s is still going round here, and no block of %s has ended in %" PRIu64
-                          " instructions",
-                          step_thread(step, first_lane(step->lanes)).text, launch->kernel->name,
-                          launch->budget),
-                   "see that the loop's condition can become false (is its step 0, its counter "
-                   "unsigned, or its flag never set?); if it is just long, raise --budget");
-}
-
 // Runs a path up to the next place where it might meet, or give way to, another.
 static void run_stretch(Warp *warp, Path *path) {
     Launch *launch = warp->block->launch;
@@ -209,7 +199,7 @@ static void run_stretch(Warp *warp, Path *path) {
         step.lanes = path->lanes;
         Counts *counts = step_counts(&step);
         counts->of[COUNT_instructions]++;
-        launch->budget_left -= launch->budget_left > 0;
+        launch->budget.used++;
         steps_taken++;
 
         if (step.in->guarded) {
@@ -285,10 +275,6 @@ bool warp_run(Warp *warp) {
         run_stretch(warp, path);
         if (!has_come_round(path)) {
             continue;
-        }
-        if (launch->budget_left == 0) {
-            Step step = path_step(warp, path);
-            stop_endless(&step);
         }
         bool polled = warp->polled;
         warp->polled = false;
