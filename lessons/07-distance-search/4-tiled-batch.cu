@@ -7,9 +7,10 @@
 
 constexpr int TILE = 128; // A block's share is TILE queries × TILE rows,
 constexpr int OWN = 8;    // and a thread's is OWN × OWN.
-constexpr int DEPTH = 16; // Columns in shared memory at a time.
+constexpr int DEPTH = 8;  // Columns in shared memory at a time.
 constexpr int SIDE = TILE / OWN;
-static_assert(SIDE * SIDE == THREADS, "the threads cover the tile");
+static_assert(SIDE * SIDE == THREADS, "the threads cover the block's share");
+static_assert(TILE * DEPTH == 4 * THREADS, "each thread fetches one float4 of a tile");
 
 // Transposed, so that four vectors' values lie side by side, and padded against bank conflicts.
 struct __align__(16) Tile {
@@ -31,23 +32,19 @@ static __device__ float4 load_four(Rows rows, int row, int column) {
     return make_float4(four[0], four[1], four[2], four[3]);
 }
 
-constexpr int LOADS = TILE * DEPTH / 4 / THREADS; // float4s of a tile for each thread.
-
-static __device__ void fetch(float4 *fours, Rows rows, int first_row, int first_column) {
-    for (int i = 0; i < LOADS; i++) {
-        unsigned at = 4 * (i * THREADS + threadIdx.x);
-        fours[i] = load_four(rows, first_row + at / DEPTH, first_column + at % DEPTH);
-    }
+// This thread's share of a tile, on its way from global memory,
+static __device__ float4 fetch(Rows rows, int first_row, int first_column) {
+    unsigned at = 4 * threadIdx.x;
+    return load_four(rows, first_row + at / DEPTH, first_column + at % DEPTH);
 }
 
-static __device__ void land(Tile *tile, const float4 *fours) {
-    for (int i = 0; i < LOADS; i++) {
-        unsigned at = 4 * (i * THREADS + threadIdx.x);
-        tile->values[at % DEPTH][at / DEPTH] = fours[i].x;
-        tile->values[at % DEPTH + 1][at / DEPTH] = fours[i].y;
-        tile->values[at % DEPTH + 2][at / DEPTH] = fours[i].z;
-        tile->values[at % DEPTH + 3][at / DEPTH] = fours[i].w;
-    }
+// and into shared memory.
+static __device__ void land(Tile *tile, float4 four) {
+    unsigned at = 4 * threadIdx.x;
+    tile->values[at % DEPTH][at / DEPTH] = four.x;
+    tile->values[at % DEPTH + 1][at / DEPTH] = four.y;
+    tile->values[at % DEPTH + 2][at / DEPTH] = four.z;
+    tile->values[at % DEPTH + 3][at / DEPTH] = four.w;
 }
 
 // Where in the tile a thread's i-th query or row lies: in runs of 4, 4 × SIDE apart.
@@ -105,15 +102,17 @@ static __global__ void __launch_bounds__(THREADS, 2)
     int y = threadIdx.x / SIDE;
 
     float sums[OWN][OWN] = {};
+    float4 next_queries = fetch(queries, first_query, 0);
+    float4 next_rows = fetch(base, first_row, 0);
     for (int first_column = 0; first_column < base.dim; first_column += DEPTH) {
-        float4 query_fours[LOADS];
-        float4 row_fours[LOADS];
-        fetch(query_fours, queries, first_query, first_column);
-        fetch(row_fours, base, first_row, first_column);
         __syncthreads(); // The last round's tiles are free.
-        land(&query_tile, query_fours);
-        land(&row_tile, row_fours);
+        land(&query_tile, next_queries);
+        land(&row_tile, next_rows);
         __syncthreads(); // The tiles are whole.
+
+        // The next tiles travel while these are worked on.
+        next_queries = fetch(queries, first_query, first_column + DEPTH);
+        next_rows = fetch(base, first_row, first_column + DEPTH);
         add_squares(sums, &query_tile, &row_tile, x, y);
     }
 

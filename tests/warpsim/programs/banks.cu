@@ -20,9 +20,10 @@ template <typename Wide> static __device__ void touch(Wide *out, int index) {
     X(next, t)                                                                                     \
     X(stride2, 2 * t)                                                                              \
     X(stride3, 3 * t)                                                                              \
-    X(stride16, 16 * t) X(pairs, t / 2) X(pairs_stride2, t / 2 * 2) X(pairs_stride16, t / 2 * 16)  \
-        X(eights, t / 8) X(eights_far, t / 8 * 16) X(cycle4, t % 4) X(cycle8, t % 8)               \
-            X(cycle8_stride2, t % 8 * 2) X(cycle2_far, t % 2 * 16 + t / 16 * 32)
+    X(stride16, 16 * t)                                                                            \
+    X(pairs, t / 2) X(pairs_stride2, t / 2 * 2) X(pairs_stride16, t / 2 * 16) X(eights, t / 8)     \
+        X(eights_far, t / 8 * 16) X(cycle4, t % 4) X(cycle8, t % 8) X(cycle8_stride2, t % 8 * 2)   \
+            X(cycle2_far, t % 2 * 16 + t / 16 * 32)
 
 PATTERNS(PATTERN)
 
