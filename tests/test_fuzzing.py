@@ -48,4 +48,4 @@ class Fuzz(Case):
             source = SOURCES / f"{name}.cu"
             self.assert_ran(run(NVCC, "-ptx", "-lineinfo", "-arch=sm_80", source, "-o", ptx))
             seeds.append(ptx.read_bytes())
-        self.fuzz([ROOT / "tests/fuzz_ptx.c", *parts], seeds, 10000, "-D_GNU_SOURCE", "-I", warpsim)
+        self.fuzz([SOURCES / "fuzz_ptx.c", *parts], seeds, 10000, "-D_GNU_SOURCE", "-I", warpsim)

@@ -1,5 +1,6 @@
 """The ways in which the course reaches a student. These fetch tools and build from nothing."""
 
+import os
 import re
 import shutil
 import unittest
@@ -63,12 +64,22 @@ class FromNothing(Case):
         # CUDA_HOME comes after the PATH, so put this nvcc in front of any other.
         script = 'PATH="$0/bin:$PATH" exec "$@"'
         course = ["sh", "-c", script, self.folder / "cuda-12", clone / "course"]
-        self.assert_ran(run(*course, "build", env={"CI": "true"}))
+        self.assert_ran(run(*course, "build", env={"COURSE_WERROR": "1"}))
         self.assertIn("12.9 at", run(*course, "doctor").stdout)
         for lesson in LESSONS:
             self.assert_starts(clone / "build" / lesson.target)
         self.assert_ran(run(*course, "run", "--device", "sim"))
         self.assert_ran(run(*course, "test", "warpsim", "mistakes", env={"COURSE_FULL": None}))
+
+    @unittest.skipUnless(IN_GIT, "not a git checkout")
+    def test_a_build_set_up_by_hand_keeps_its_options(self):
+        clone, tools = self.clone(), set_up()
+        path = os.pathsep.join(str(tool.path.parent) for tool in (tools.meson, tools.nvcc))
+        env = {"PATH": path + os.pathsep + os.environ["PATH"]}
+        self.assert_ran(run("meson", "setup", "build", "-Dgpu_arch=86", cwd=clone, env=env))
+        result = self.assert_ran(run(clone / "course", "run", 1, "--help", env=env))
+        self.assertNotIn("Configuring", result.stderr)
+        self.assertIn("sm_86", (clone / "build/compile_commands.json").read_text())
 
     def test_each_lesson_builds_by_the_line_in_its_header(self):
         nvcc = set_up().nvcc.path

@@ -68,9 +68,9 @@ class LikeAGpu(SimCase):
                 lines = report["kernels"][0]["lines"]
                 self.assertEqual({n: sum(line[n] for line in lines) for n in wanted}, wanted)
 
-    def test_conflicts_of_wide_accesses(self):
-        expected = table(PROGRAMS / "banks.tsv")
-        kernels = self.simulate(built(PROGRAMS / "banks.cu"))[1]["kernels"]
+    def test_counters_of_wide_accesses(self):
+        expected = table(PROGRAMS / "wide.tsv")
+        kernels = self.simulate(built(PROGRAMS / "wide.cu"))[1]["kernels"]
         found = {each["name"]: columns(each["totals"], expected[each["name"]]) for each in kernels}
         self.assertEqual(found, expected)
 

@@ -148,7 +148,10 @@ EXACT(I, "st.shared.v4.b16 [shared+8], {hA, hB, hC, hA}; cvta.shared.u64 dA, sha
 ATOMIC(I, "add.u32", "r") ATOMIC(I, "add.u64", "d") ATOMIC(I, "inc.u32", "r") ATOMIC(I, "dec.u32", "r")
 ATOMIC(I, "min.u32", "r") ATOMIC(I, "min.s32", "r") ATOMIC(I, "max.u64", "d") ATOMIC(I, "max.s64", "d")
 ATOMIC(I, "and.b32", "r") ATOMIC(I, "or.b64", "d") ATOMIC(I, "xor.b32", "r") ATOMIC(I, "exch.b32", "r") ATOMIC(I, "exch.b64", "d")
-ATOMIC(F, "add.f32", "r") ATOMIC(H, "add.noftz.f16", "h") ATOMIC(H, "add.noftz.f16x2", "r")
+ATOMIC(F, "add.f32", "r") ATOMIC(H, "add.noftz.f16", "h")
+EXACT(H, UPDATE("global", "add.noftz.f16x2", "r", "rB"))
+// By way of memory: if the source is half of a 64-bit register, ptxas 13.0 adds the wrong bits.
+EXACT(H, "st.global.b32 [global], rB; ld.volatile.global.b32 rC, [global]; " UPDATE("shared", "add.noftz.f16x2", "r", "rC"))
 EXACT(D, UPDATE("global", "add.f64", "d", "dB") "testp.notanumber.f64 pD, dE; @pD mov.b64 dE, 0;")
 EXACT(I, UPDATE("global", "cas.b16", "h", "hB, hC")) EXACT(I, UPDATE("global", "cas.b32", "r", "rB, rC")) EXACT(I, UPDATE("shared", "cas.b64", "d", "dB, dC"))
 EXACT(I, "st.global.b32 [global], rA; red.global.add.u32 [global], rB; ld.global.b32 rD, [global];")

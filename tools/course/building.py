@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .probe import ProbeError, find_architectures
 from .project import BUILD, ROOT, TOOLCHAIN, WRONG, CourseError, say
-from .toolchain import Toolchain, set_up
+from .toolchain import Toolchain, dotted, set_up
 
 
 @contextmanager
@@ -38,11 +38,25 @@ def read_stamp(path: Path) -> dict[str, object]:
     return stamp if isinstance(stamp, dict) else {}
 
 
+def was_set_up_by_hand(tools: Toolchain, folder: Path) -> bool:
+    """Whether someone ran this same Meson there themselves, with options that should stand."""
+    try:
+        info = json.loads((folder / "meson-info/meson-info.json").read_text(encoding="utf-8"))
+        same_meson = info["meson_version"]["full"] == dotted(tools.meson.version)
+        same_place = Path(info["directories"]["source"]) == ROOT
+    except (OSError, ValueError, KeyError):
+        return False
+    return bool(same_meson and same_place and (folder / "build.ninja").exists())
+
+
 def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[str]) -> None:
     """Meson notices changed sources, but not a moved checkout, another nvcc or another GPU."""
     stamp_path = folder / "course-stamp.json"
     old = read_stamp(stamp_path)
-    arch = arch or os.environ.get("COURSE_ARCH") or str(old.get("arch", "auto"))
+    arch = arch or os.environ.get("COURSE_ARCH")
+    if not old and not arch and was_set_up_by_hand(tools, folder):
+        return
+    arch = arch or str(old.get("arch", "auto"))
     try:
         architectures = find_architectures(arch, [str(tools.nvcc.path)])
     except ProbeError as error:
@@ -53,6 +67,7 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
 
     say(f"Configuring {folder.name}/ for compute capability {', '.join(map(str, architectures))}")
     stamp_path.unlink(missing_ok=True)
+    (folder / "build.ninja").unlink(missing_ok=True)
     shutil.rmtree(folder / "meson-private", ignore_errors=True)  # Its memory of the old tools.
     folder.mkdir(exist_ok=True)
     machine_file = folder / "course-tools.ini"
@@ -77,7 +92,7 @@ def build(
     """Sets up whatever is needed, and builds `targets`. Returns the tools and the build folder."""
     folder = ROOT / "build-sanitize" if sanitize else BUILD
     options = ["-Db_sanitize=address,undefined", "-Db_lundef=false"] if sanitize else []
-    if os.environ.get("CI"):
+    if os.environ.get("COURSE_WERROR"):
         options.append("-Dwerror=true")
     with one_at_a_time():
         tools = set_up()

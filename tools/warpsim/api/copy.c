@@ -108,8 +108,8 @@ static cudaError_t queue_copy(Copy copy, cudaStream_t handle, bool asynchronous)
 
 static Copy rows_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                       size_t rows, enum cudaMemcpyKind direction) {
-    return (Copy){.to = {(uint64_t)to, to_pitch},
-                  .from = {(uint64_t)from, from_pitch},
+    return (Copy){.to = {(uint64_t)to, to_pitch, NULL},
+                  .from = {(uint64_t)from, from_pitch, NULL},
                   .width = width,
                   .rows = rows,
                   .direction = direction};
@@ -120,7 +120,7 @@ static Copy flat_copy(void *to, const void *from, size_t bytes, enum cudaMemcpyK
 }
 
 static Copy filling(void *to, size_t pitch, int value, size_t width, size_t rows) {
-    return (Copy){.to = {(uint64_t)to, pitch},
+    return (Copy){.to = {(uint64_t)to, pitch, NULL},
                   .width = width,
                   .rows = rows,
                   .is_memset = true,

@@ -113,8 +113,8 @@ static bool was_published(Stamp stamp, const Warp *warp, int lane) {
     Publications made = launch->order.by_block.at[index];
     uint32_t observed = (uint32_t)larger(warp->order.observed[lane], warp->block->order.observed);
     int scope = stamp.block == warp->block->number ? SCOPE_BLOCK : SCOPE_DEVICE;
-    for (size_t at = made.count; at-- > 0 && made.at[at].time > stamp.time;) {
-        const Publication *news = &made.at[at];
+    for (size_t at = made.count; at > 0 && made.at[at - 1].time > stamp.time; at--) {
+        const Publication *news = &made.at[at - 1];
         uint32_t its_lane = stamp.thread - news->first_thread;
         uint32_t covered = its_lane >= WARP                   ? 0
                            : news->lanes & LANE_BIT(its_lane) ? news->own[scope]

@@ -10,18 +10,15 @@
 #include "machine/machine.h"
 
 typedef struct Origin {
-    Site source;    // The load or the shuffle.
-    bool used;      // Something has been computed from it,
-    Site first_use; // first on this line.
-    uint16_t thread;
-
-    const Region *region; // A load's. NULL for a thread's own memory.
+    const Region *region; // What a load read. NULL for a thread's own memory.
     uint64_t address;
-    Type type;
-
-    bool from_shuffle;
+    Site source;    // The load or the shuffle.
+    Site first_use; // If it has been `used` to compute something.
+    Mask mask;      // A shuffle's.
+    uint16_t thread;
+    Type type; // A load's.
+    bool used, from_shuffle;
     uint8_t absent_lane;
-    Mask mask;
 } Origin;
 
 void unset_mark(Frame *frame, Operand result, int lane, Origin origin);

@@ -58,7 +58,8 @@ static uint64_t find_nth_bit(uint32_t mask, uint32_t base, int64_t nth) {
     }
     int step = nth > 0 ? 1 : -1;
     for (uint32_t bit = base; bit < 32; bit += step) {
-        if (mask >> bit & 1 && (nth -= step) == 0) {
+        nth -= mask >> bit & 1 ? step : 0;
+        if (nth == 0) {
             return bit;
         }
     }

@@ -15,10 +15,10 @@ void isa_move(const Instruction *restrict in, Lanes *restrict results,
     for (int lane = 0; lane < WARP; lane++) {
         uint64_t whole = 0;
         for (int part = 0; part < in->source_count; part++) {
-            whole |= low_bits(sources[part][lane], source_bits) << part * source_bits;
+            whole |= low_bits(sources[part][lane], source_bits) << (part * source_bits & 63);
         }
         for (int part = 0; part < in->result_count; part++) {
-            results[part][lane] = whole >> part * result_bits;
+            results[part][lane] = whole >> (part * result_bits & 63);
         }
     }
 }

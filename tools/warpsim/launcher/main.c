@@ -70,7 +70,8 @@ static const char *parse_options(int argc, char **argv) {
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    const char *report = getenv(REPORT_VARIABLE);
+    const char *report = NULL;
+    unsetenv(REPORT_VARIABLE);
     opterr = 0;
     for (int option = 0; (option = getopt_long(argc, argv, "+h", OPTIONS, NULL)) != -1;) {
         if (option == 'h') {

@@ -43,17 +43,15 @@ typedef enum Action {
 } Action;
 
 // What follows the dots of an opcode, other than types and spaces.
-#define MODIFIERS(X)                                                                               \
-    X(rn)                                                                                          \
-    X(rz)                                                                                          \
-    X(rm)                                                                                          \
-    X(rp)                                                                                          \
-    X(rna) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(relu) X(NaN) X(approx) X(full) X(lo) X(hi)  \
-        X(wide) X(cc) X(clamp) X(shiftamt) X(l) X(to) X(and) X(or) X(xor) X(add) X(min) X(max)     \
-            X(inc) X(dec) X(exch) X(cas) X(popc) X(up) X(down) X(bfly) X(idx) X(all) X(any) X(uni) \
-                X(ballot) X(arrive) X(volatile) X(relaxed) X(acquire) X(release) X(acq_rel) X(cta) \
-                    X(v2) X(v4) X(finite) X(infinite) X(number) X(notanumber) X(normal)            \
-                        X(subnormal)
+// clang-format off
+#define MODIFIERS(X) \
+    X(rn) X(rz) X(rm) X(rp) X(rna) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(relu) X(NaN) \
+    X(approx) X(full) X(lo) X(hi) X(wide) X(cc) X(clamp) X(shiftamt) X(l) X(to) X(and) X(or) \
+    X(xor) X(add) X(min) X(max) X(inc) X(dec) X(exch) X(cas) X(popc) X(up) X(down) X(bfly) \
+    X(idx) X(all) X(any) X(uni) X(ballot) X(arrive) X(volatile) X(relaxed) X(acquire) X(release) \
+    X(acq_rel) X(cta) X(v2) X(v4) X(finite) X(infinite) X(number) X(notanumber) X(normal) \
+    X(subnormal)
+// clang-format on
 
 #define AS_ENUM(name) MOD_##name,
 typedef enum Modifier { MODIFIERS(AS_ENUM) MODIFIER_COUNT } Modifier;

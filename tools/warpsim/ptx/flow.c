@@ -16,7 +16,7 @@ typedef struct Node {
 
 typedef struct Graph {
     Code *code;
-    LIST(Node) nodes;
+    Node *nodes;
     int *node_of; // For each instruction that starts a block.
     int *stack;
     int groups, next_rank;
@@ -50,12 +50,12 @@ static void find_blocks(Graph *graph) {
         }
         code->instructions[at + 1 < code->count ? at + 1 : 0].starts_block = true;
     }
-    for (int at = 0; at < code->count; at++) {
+    for (int at = 0, count = 0; at < code->count; at++) {
         if (code->instructions[at].starts_block) {
-            graph->node_of[at] = (int)graph->nodes.count;
-            APPEND(graph->nodes)->first = at;
+            graph->node_of[at] = count;
+            graph->nodes[count++].first = at;
         }
-        graph->nodes.at[graph->nodes.count - 1].last = at;
+        graph->nodes[count - 1].last = at;
     }
 }
 
@@ -67,7 +67,7 @@ typedef LIST(Component) Components;
 // Tarjan's algorithm, without recursion: the sets of blocks that can all reach each other, last
 // first. It leaves out the edges back to `head`, and gives each set a group of its own.
 static Components find_components(Graph *graph, int head) {
-    Node *nodes = graph->nodes.at;
+    Node *nodes = graph->nodes;
     int group = nodes[head].group;
     Components components = {0};
     int visits = 0;
@@ -110,7 +110,7 @@ static Components find_components(Graph *graph, int head) {
 // Ranks `head`, and then the rest of its group: a loop's body, or the whole function.
 static void rank_group(Graph *graph, int head) {
     Instruction *instructions = graph->code->instructions;
-    for (int at = graph->nodes.at[head].first; at <= graph->nodes.at[head].last; at++) {
+    for (int at = graph->nodes[head].first; at <= graph->nodes[head].last; at++) {
         instructions[at].rank = graph->next_rank++;
     }
     Components components = find_components(graph, head);
@@ -121,7 +121,7 @@ static void rank_group(Graph *graph, int head) {
     }
     free(components.at);
     // Lanes that come round early wait here for those still in the round before.
-    instructions[graph->nodes.at[head].first].loop_rank = graph->next_rank++;
+    instructions[graph->nodes[head].first].loop_rank = graph->next_rank++;
 }
 
 // Follows the loaded value for a few instructions, through whatever picks bits out of it.
@@ -152,11 +152,12 @@ static bool is_tested(const Code *code, int load) {
 
 void analyse_flow(Code *code) {
     Graph graph = {.code = code};
+    graph.nodes = allocate(code->count, sizeof(Node));
     graph.node_of = allocate(code->count, sizeof(int));
     graph.stack = allocate(code->count, sizeof(int));
     find_blocks(&graph);
     rank_group(&graph, 0);
-    free(graph.nodes.at);
+    free(graph.nodes);
     free(graph.node_of);
     free(graph.stack);
 

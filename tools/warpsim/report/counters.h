@@ -4,15 +4,14 @@
 #include "base/site.h"
 
 // A request, a branch and an instruction are each one warp's. docs/warpsim.md defines them all.
-#define COUNTERS(X)                                                                                \
-    X(global_load_requests)                                                                        \
-    X(global_load_sectors)                                                                         \
-    X(global_store_requests)                                                                       \
-    X(global_store_sectors)                                                                        \
-    X(shared_load_requests) X(shared_load_conflicts) X(shared_store_requests)                      \
-        X(shared_store_conflicts) X(branches) X(divergent_branches) X(atomics) X(barriers)         \
-            X(instructions) X(managed_pages_modelled) X(launches) X(blocks) X(bytes_to_device)     \
-                X(bytes_to_host) X(bytes_on_device)
+// clang-format off
+#define COUNTERS(X) \
+    X(global_load_requests) X(global_load_sectors) X(global_store_requests) \
+    X(global_store_sectors) X(shared_load_requests) X(shared_load_conflicts) \
+    X(shared_store_requests) X(shared_store_conflicts) X(branches) X(divergent_branches) \
+    X(atomics) X(barriers) X(instructions) X(managed_pages_modelled) X(launches) X(blocks) \
+    X(bytes_to_device) X(bytes_to_host) X(bytes_on_device)
+// clang-format on
 
 #define AS_ENUM(name) COUNT_##name,
 typedef enum Counter { COUNTERS(AS_ENUM) COUNTER_COUNT } Counter;

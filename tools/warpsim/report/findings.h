@@ -9,15 +9,14 @@
 
 #include "base/site.h"
 
-#define KINDS(X)                                                                                   \
-    X(OUT_OF_BOUNDS, "out-of-bounds")                                                              \
-    X(RACE, "race")                                                                                \
-    X(BARRIER, "barrier")                                                                          \
-    X(UNINITIALIZED, "uninitialized")                                                              \
-    X(HOST_POINTER, "host-pointer") X(DEVICE_POINTER, "device-pointer")                            \
-        X(BAD_LAUNCH, "bad-launch") X(BAD_COPY, "bad-copy") X(USE_AFTER_FREE, "use-after-free")    \
-            X(BAD_FREE, "bad-free") X(MISALIGNED, "misaligned") X(MISSING_SYNC, "missing-sync")    \
-                X(SHUFFLE_MASK, "shuffle-mask")
+// clang-format off
+#define KINDS(X) \
+    X(OUT_OF_BOUNDS, "out-of-bounds") X(RACE, "race") X(BARRIER, "barrier") \
+    X(UNINITIALIZED, "uninitialized") X(HOST_POINTER, "host-pointer") \
+    X(DEVICE_POINTER, "device-pointer") X(BAD_LAUNCH, "bad-launch") X(BAD_COPY, "bad-copy") \
+    X(USE_AFTER_FREE, "use-after-free") X(BAD_FREE, "bad-free") X(MISALIGNED, "misaligned") \
+    X(MISSING_SYNC, "missing-sync") X(SHUFFLE_MASK, "shuffle-mask")
+// clang-format on
 
 #define AS_ENUM(name, text) KIND_##name,
 typedef enum Kind { KINDS(AS_ENUM) } Kind;

@@ -1,9 +1,9 @@
-// Shared accesses of 8 and 16 bytes. banks.tsv has Nsight Compute's conflicts for each kernel.
+// Accesses of 8 and 16 bytes. wide.tsv has Nsight Compute's sectors and conflicts for each kernel.
 template <typename Wide> static __device__ void touch(Wide *out, int index) {
     __shared__ Wide staged[1024];
-    staged[index] = out[threadIdx.x];
+    staged[index] = out[index];
     __syncthreads();
-    out[32 + threadIdx.x] = staged[out[0].x == 0 ? index : 0];
+    out[1024 + index] = staged[out[0].x == 0 ? index : 0];
 }
 
 #define PATTERN(name, index)                                                                       \
@@ -16,21 +16,20 @@ template <typename Wide> static __device__ void touch(Wide *out, int index) {
         touch((int4 *)out, index);                                                                 \
     }
 
-#define PATTERNS(X)                                                                                \
-    X(next, t)                                                                                     \
-    X(stride2, 2 * t)                                                                              \
-    X(stride3, 3 * t)                                                                              \
-    X(stride16, 16 * t)                                                                            \
-    X(pairs, t / 2) X(pairs_stride2, t / 2 * 2) X(pairs_stride16, t / 2 * 16) X(eights, t / 8)     \
-        X(eights_far, t / 8 * 16) X(cycle4, t % 4) X(cycle8, t % 8) X(cycle8_stride2, t % 8 * 2)   \
-            X(cycle2_far, t % 2 * 16 + t / 16 * 32)
+// clang-format off
+#define PATTERNS(X) \
+    X(next, t) X(stride2, 2 * t) X(stride3, 3 * t) X(stride16, 16 * t) X(pairs, t / 2) \
+    X(pairs_stride2, t / 2 * 2) X(pairs_stride16, t / 2 * 16) X(eights, t / 8) \
+    X(eights_far, t / 8 * 16) X(cycle4, t % 4) X(cycle8, t % 8) X(cycle8_stride2, t % 8 * 2) \
+    X(cycle2_far, t % 2 * 16 + t / 16 * 32)
+// clang-format on
 
 PATTERNS(PATTERN)
 
 int main(void) {
     void *out = NULL;
-    cudaMalloc(&out, 1024);
-    cudaMemset(out, 0, 1024);
+    cudaMalloc(&out, 32768);
+    cudaMemset(out, 0, 32768);
 #define RUN(name, index) name##_8<<<1, 32>>>(out), name##_16<<<1, 32>>>(out);
     PATTERNS(RUN)
     return cudaDeviceSynchronize() != cudaSuccess;
