@@ -14,7 +14,10 @@ static Names known;
 // Takes out each "folder/..", and the working folder from the front.
 static const char *tidy(char *path) {
     for (char *up = strstr(path, "/../"); up != NULL && *path == '/'; up = strstr(path, "/../")) {
-        char *start = up > path ? memrchr(path, '/', (size_t)(up - path)) : path;
+        char *start = up - (up > path);
+        while (*start != '/') {
+            start--;
+        }
         memmove(start, up + 3, strlen(up + 3) + 1);
     }
     for (char *same = strstr(path, "/./"); same != NULL; same = strstr(path, "/./")) {
