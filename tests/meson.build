@@ -18,5 +18,6 @@ foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'mistakes', 'on_gpu
                 'setup', 'warpsim']
   test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
        env: {'COURSE_BUILD': meson.project_build_root(), 'COURSE_NVCC': nvcc.cmd_array()[-1]},
-       protocol: 'tap', timeout: 3600)
+       protocol: 'tap', timeout: 3600,
+       priority: name in ['lessons', 'mistakes', 'setup'] ? 1 : 0) # The slowest go first.
 endforeach

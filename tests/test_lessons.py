@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import FULL, HAS_GPU, LESSONS, SKIP_MANAGED, Case, needs_gpu, run_lesson
+from support import FULL, HAS_GPU, LESSONS, SKIP_MANAGED, Case, full_only, needs_gpu, run_lesson
 
 # The simulator takes the long ones only under --full, and the longest never.
 LENGTHS = [1, 31, 33, 1000, 10007] + [2, 3, 4, 5, 255, 256, 257, 4097, 65537] * FULL
@@ -115,6 +115,7 @@ class OnTheSimulator(Case):
         result = run_lesson("3", "--size", 10**6, simulate=True, env={"WARPSIM_MEMORY": "8"})
         self.assert_refused(result, "device memory")
 
+    @full_only
     def test_a_search_stays_within_its_inputs_and_81_mb(self):
         arguments = ["--size", 17000, "--dim", 1, "--batch", 1024, "--step", 4]
         self.assert_steps_pass("7", *arguments, simulate=True, env={"WARPSIM_MEMORY": "81"})

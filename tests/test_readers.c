@@ -63,6 +63,11 @@ static const Example EXAMPLES[] = {
             "route 66 2.5 2.5\nthe 0 1\n",
             "1990=0.5 1.5|,=2.5 3.5|\"=4.5 5.5|#=6.5 7.5|. . .=8.5 9.5|nan=1.5 1.5|"
             "route 66=2.5 2.5|the=0 1"),
+    EXAMPLE("GloVe, mostly numerals", "1 .5 .5\n2 1.5 .5\nthe .5 .5\n",
+            "1=0.5 0.5|2=1.5 0.5|the=0.5 0.5"),
+    EXAMPLE("a word among decimals", "1.5 .5 .5\n2 1.5 .5\nthe .5 .5\n", "!f:3: 'the'"),
+    EXAMPLE("a title as wide as a row", "Report, 2024\nx,y\n1,2\n3,4\n", "1 2|3 4"),
+    EXAMPLE("a title that starts with a number", "2024 results\n1 2 3\n", "!--header yes"),
     EXAMPLE("GloVe with --dim", "a 1 2\nb 3 4\n", "a=1 2|b=3 4", .options.dim = 2),
     EXAMPLE("GloVe, too long a row", "a .1 .2\nb .1 .2 .3\nc .1 .2\n", "!f:2: this row has 3"),
     EXAMPLE("GloVe, a short first row", "a .1\nb .1 .2\nc .1 .2\n", "!f:1: this row has 1"),

@@ -4,7 +4,7 @@ import csv
 import re
 
 from sim_support import NVCC, SOURCES, SimCase, built, built_all, lines_marked
-from support import ROOT, WARPSIM, full_only, needs_gpu, run
+from support import BUILD, ROOT, WARPSIM, full_only, needs_gpu, run
 
 PROGRAMS = SOURCES / "programs"
 LIMITS = PROGRAMS / "limits.cu"
@@ -167,6 +167,8 @@ class SimCommand(SimCase):
         words = ["näme with spaces.cu", "-I", "my headers", "helper.c", "--report", "r.json"]
         result = self.assert_ran(self.sim(*words, "-DTHREADS=4", "--", "--device"))
         self.assertEqual(result.stdout, "8 --device")
+        if BUILD == ROOT / "build":  # It must not set up again under the tests that are running.
+            self.assertNotIn("Configuring", result.stderr)
         result = self.sim(*words, "-DTHREADS=5", "-O2", "--", "x")
         self.assertEqual(result.returncode, 1)
         self.assertRegex(

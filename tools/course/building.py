@@ -61,7 +61,12 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
         architectures = find_architectures(arch, [str(tools.nvcc.path)])
     except ProbeError as error:
         raise CourseError(str(error)) from error
-    stamp = {"root": str(ROOT), "tools": repr(tools), "arch": arch, "built for": architectures}
+    # The same tool may be reached by several paths, as it is from within Meson's tests.
+    used = [
+        f"{tool.path.resolve()} {dotted(tool.version)}"
+        for tool in (tools.nvcc, tools.meson, tools.ninja)
+    ]
+    stamp = {"root": str(ROOT), "tools": used, "arch": arch, "built for": architectures}
     if old == stamp and (folder / "build.ninja").exists():
         return
 

@@ -137,19 +137,24 @@ static const Shape *typical_row(Guess *guess, bool from_the_end) {
     return typical;
 }
 
-// One word among numbers is a mistake, and most words with a few numbers are labels.
+// A word among numbers is a mistake. But it is a label if most of the column is words, or if the
+// rest of the column is whole numbers beside values that all have decimals.
 static bool first_column_is_words(const Guess *guess, size_t width) {
     bool spaces = guess->layout->separator == ' ';
     size_t rows = 0;
     size_t words = 0;
+    bool unlike_values = true;
     for (size_t line = 0; line < guess->count; line++) {
         const Shape *shape = &guess->shapes[line];
         if (shape->row && shape->fields >= width && shape->fields > 1) {
             rows++;
             words += shape->starts_with_word;
+            unlike_values &= shape->starts_with_word
+                                 ? shape->wholes == 0
+                                 : shape->starts_with_whole && shape->wholes == 1;
         }
     }
-    return words > 0 && 2 * words + spaces > rows;
+    return words > 0 && (2 * words + spaces > rows || (unlike_values && width > 2));
 }
 
 // word2vec begins with "count dim". Its words are labels even if all of them are numbers.
@@ -200,7 +205,7 @@ static bool is_above_the_data(const Guess *guess, size_t line, size_t width) {
     bool fits = guess->layout->separator == ' ' && guess->layout->labels == LABELS_FIRST
                     ? shape->trailing_numbers + 1 >= width
                     : shape->fields == width && shape->numbers >= shape->words;
-    if (fits || !shape->starts_with_word) {
+    if ((fits && guess->layout->labels == LABELS_FIRST) || !shape->starts_with_word) {
         return false;
     }
     // "Exported 3 May 2024", or "Version, 1.2" above the names of the columns.
@@ -212,7 +217,7 @@ static bool is_above_the_data(const Guess *guess, size_t line, size_t width) {
             break;
         }
     }
-    return shape->words >= shape->numbers &&
+    return !fits && shape->words >= shape->numbers &&
            (guess->layout->labels != LABELS_FIRST || shape->wholes == shape->numbers);
 }
 

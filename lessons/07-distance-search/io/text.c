@@ -128,9 +128,11 @@ static bool fail_ragged(Text *text, const Line *line, size_t numbers) {
     }
     return reader_fail(text->reader,
                        "this row has %zu values, but line %zu %s %zu: the file is ragged or "
-                       "truncated; mend the row, or give --dim if line ends mean nothing",
+                       "truncated; mend the row, or give %s",
                        numbers, layout->typical_line, layout->count_line ? "claims" : "has",
-                       layout->dim);
+                       layout->dim,
+                       text->reader->value_count == 0 ? "--header yes if it is a title"
+                                                      : "--dim if line ends mean nothing");
 }
 
 static bool read_line(Text *text, const Line *line) {

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { OPEN = PROT_READ | PROT_WRITE, MOST_STEPS = 20000 };
+enum { OPEN = PROT_READ | PROT_WRITE, MOST_STEPS = 20000, MALLOC_HEADER = 16 };
 
 static struct sigaction earlier_handlers[NSIG];
 
@@ -117,7 +117,7 @@ static _Noreturn void report_forbidden(Fault fault) {
     Site site = host_place_site(host_place_here(fault.instruction));
     const char *verb = fault.writes ? "writes" : "reads";
     Phrase byte = describe_element(region, fault.address, (Type){0});
-    if (fault.address == region->base - sizeof(size_t)) { // Where free() looks for the size.
+    if (region->base - 1 - fault.address < MALLOC_HEADER) { // Where free() looks for the size.
         finding(KIND_BAD_FREE, site, "free() or delete is given %s", describe_region(region).text);
         cure("memory from CUDA goes back with cudaFree, or if it is pinned with cudaFreeHost");
     } else if (!region_is_hosts(region)) {
