@@ -75,7 +75,7 @@ EXACT(F, "setp.gt.xor.f32 pD|pE, rA, rB, pC;") EXACT(H, "setp.lt.f16x2 pD|pE, rA
 EXACT(I, OP2("r", "set.lt.u32.s32")) EXACT(I, OP2("r", "set.ge.f32.u32")) EXACT(F, OP2("r", "set.ltu.s32.f32"))
 EXACT(D, "set.eq.and.u32.f64 rD, dA, dB, pC;") EXACT(H, OP2("r", "set.lt.f16x2.f16x2"))
 EXACT(H, OP2("r", "set.gt.u32.f16x2"))
-// PTX says that true is 1.0 here, and an H100 gives the bits 0x0001. CUDA's headers only test for 0.
+// True is 1.0 in PTX, but in this harness an H100 gives the bits 0x0001. So only the truth is compared.
 EXACT(H, "set.eq.f16.f16 hA, hA, hB; setp.ne.b16 pD, hA, 0;")
 #define CLASSIFY(how) EXACT(F, "testp." how ".f32 pD, rA;") EXACT(D, "testp." how ".f64 pD, dA;")
 CLASSIFY("finite") CLASSIFY("infinite") CLASSIFY("number") CLASSIFY("notanumber") CLASSIFY("normal") CLASSIFY("subnormal")

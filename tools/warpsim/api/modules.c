@@ -62,7 +62,7 @@ static void place_variables(Module *module) {
             symbol->address = region->base;
         }
     }
-    if (next_slot > 1U << (32 - SHARED_SLOT_BITS)) {
+    if (next_slot > RESERVED_SHARED_SLOT) {
         stop_unsupported(0, phrase("one file has over 4000 shared variables"), "split the file");
     }
     for (size_t at = 0; at < module->symbols.count; at++) {

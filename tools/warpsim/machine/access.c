@@ -14,7 +14,7 @@ typedef struct Group {
 
 static Region *shared_region(const Block *block, uint64_t address) {
     Region *nearest = block->shared;
-    for (size_t at = 0; at <= block->launch->kernel->shared_variables.count; at++) {
+    for (size_t at = 0; at < block->shared_count; at++) {
         Region *region = &block->shared[at];
         if (llabs((long long)(address - region->base)) <
             llabs((long long)(address - nearest->base))) {
@@ -43,7 +43,8 @@ static Region *private_region(const Step *step, uint64_t address, Region *view) 
     view->base += in_arrays ? FRAME_ARRAYS : 0;
     view->size = in_arrays ? frame->function->local_bytes : frame->function->call_bytes;
     view->data = frame->memory + start;
-    view->state = frame->memory_state + start;
+    // With -G every variable passes through this memory, where an unset value's story is lost.
+    view->state = frame->function->module->debug ? NULL : frame->memory_state + start;
     view->lane_stride = frame_bytes(frame);
     return view;
 }
@@ -227,7 +228,8 @@ void run_store(const Step *step) {
         Mask changed = 0;
         for (int source = 1; source < in->source_count; source++) {
             const uint64_t *values = step_source(step, source);
-            Mask unset = unset_stored(step, in->sources[source]);
+            bool followed = group.region->kind != REGION_PRIVATE || group.region->state != NULL;
+            Mask unset = followed ? unset_stored(step, in->sources[source]) : 0;
             EACH_LANE(lane, group.lanes) {
                 uint64_t offset = lane_offset(&group, lane) + (source - 1) * size;
                 changed |= (Mask)store_value(group.region, offset, values[lane], size,

@@ -29,7 +29,8 @@ static Block *block_new(Launch *launch) {
         block->warps[at].kernel_frame = frame_new(kernel->function);
     }
     size_t count = kernel->shared_variables.count;
-    block->shared = allocate(count + 1, sizeof(Region));
+    block->shared_count = count + 2;
+    block->shared = allocate(block->shared_count, sizeof(Region));
     for (size_t at = 0; at < count; at++) {
         const Symbol *symbol =
             &kernel->function->module->symbols.at[kernel->shared_variables.at[at]];
@@ -37,6 +38,8 @@ static Block *block_new(Launch *launch) {
     }
     block->shared[count] =
         shared_region(shared_slot_address(DYNAMIC_SHARED_SLOT), launch->dynamic_shared_bytes, NULL);
+    block->shared[count + 1] = shared_region(shared_slot_address(RESERVED_SHARED_SLOT),
+                                             RESERVED_SHARED, "reserved by CUDA");
     return block;
 }
 
@@ -51,7 +54,7 @@ static void block_free(Block *block) {
         frame_free(warp->kernel_frame);
         free(warp->order.pairs);
     }
-    for (size_t at = 0; at <= block->launch->kernel->shared_variables.count; at++) {
+    for (size_t at = 0; at < block->shared_count; at++) {
         history_free(&block->shared[at]);
         free(block->shared[at].data);
         free(block->shared[at].state);
@@ -71,8 +74,9 @@ static void block_start(Block *block, uint64_t index) {
     }
     block->order = (BlockOrder){0};
     memset(block->arrived, 0, sizeof block->arrived);
-    for (size_t at = 0; at <= launch->kernel->shared_variables.count; at++) {
-        memset(block->shared[at].state, BYTE_UNSET, block->shared[at].size);
+    for (size_t at = 0; at < block->shared_count; at++) {
+        bool reserved = at + 1 == block->shared_count; // CUDA's own code may find anything there.
+        memset(block->shared[at].state, reserved ? BYTE_SET : BYTE_UNSET, block->shared[at].size);
     }
     for (int at = 0; at < block->warp_count; at++) {
         Warp *warp = &block->warps[at];

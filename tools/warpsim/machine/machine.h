@@ -91,7 +91,8 @@ typedef struct Block {
     uint32_t index[3];
     Warp *warps;
     int warp_count;
-    Region *shared;        // The kernel's shared variables, and last its dynamic shared memory.
+    Region *shared; // The kernel's shared variables, then the dynamic and the reserved memory.
+    size_t shared_count;
     int arrived[BARRIERS]; // Threads that have passed by a barrier with bar.arrive.
     bool spinning;         // A warp seems to be waiting for another thread.
     BlockOrder order;

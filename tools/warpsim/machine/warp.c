@@ -174,6 +174,8 @@ static void run_control(const Step *step, Path *path) {
         run_return(step, path);
         break;
     case DO_TRAP:
+        fprintf(stderr, "%s: note: %s traps, which ends the kernel\n",
+                site_text(step_site(step)).text, step_thread(step, first_lane(step->lanes)).text);
         step_launch(step)->error = cudaErrorLaunchFailure;
         break;
     case DO_BARRIER:

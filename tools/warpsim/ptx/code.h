@@ -114,7 +114,13 @@ typedef struct Code {
 
 // Where things are in the simulated address space. Device memory is in memory/region.h.
 // A shared address is 32 bits: a slot for each variable, so that a stray index meets no neighbour.
-enum { SHARED_SLOT_BITS = 20, FRAME_BITS = 24, DYNAMIC_SHARED_SLOT = 1 };
+enum {
+    SHARED_SLOT_BITS = 20,
+    FRAME_BITS = 24,
+    DYNAMIC_SHARED_SLOT = 1,
+    RESERVED_SHARED_SLOT = 4095
+};
+enum { RESERVED_SHARED = 1024 }; // Bytes of each block's, which cooperative groups use.
 #define SHARED_WINDOW ((uint64_t)0x1f00 << 32)
 #define FUNCTION_WINDOW ((uint64_t)0x1f02 << 32)       // Plus the function's index.
 #define ARGUMENT_WINDOW ((uint64_t)0x1f04 << 32)       // A kernel's arguments.

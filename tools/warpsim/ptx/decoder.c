@@ -73,6 +73,10 @@ static int find_symbol(const Decoder *decoder, const char *name) {
 static bool decode_special(Decoder *decoder, const char *name, Operand *operand) {
     static const uint32_t ONES[] = {1, 1, 1};
     Lanes unused;
+    if (strcmp(name, "%reserved_smem_offset_1") == 0) {
+        *operand = constant(decoder, shared_slot_address(RESERVED_SHARED_SLOT));
+        return true;
+    }
     if (!special_register(name, (ThreadPlace){ONES, ONES, ONES, 0, 0}, unused)) {
         return false;
     }

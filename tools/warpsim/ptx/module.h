@@ -78,6 +78,7 @@ typedef struct Function {
 
 typedef struct Module {
     int target; // 80 for sm_80.
+    bool debug; // Built with nvcc -G.
     LIST(Symbol) symbols;
     LIST(Function *) functions;
     LIST(int) outer_scopes; // For each scope, the one round it. Scope 0 is the module.

@@ -377,7 +377,7 @@ static void parse_module(Parser *parser) {
             const char *name = take_name(parser);
             parser->module->target = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
             while (accept(parser, ",")) {
-                next(parser);
+                parser->module->debug |= token_is(next(parser), "debug");
             }
         } else if (is_among(token.text, token.length, ".version .address_size .file")) {
             skip_line(parser);

@@ -24,6 +24,11 @@ static bool lane_register(const char *name, ThreadPlace place, Lanes values) {
 }
 
 bool special_register(const char *name, ThreadPlace place, Lanes values) {
+    // These point to a cooperative launch's workspace, and are null in any other launch.
+    if (is_among(name, strlen(name), "%envreg1 %envreg2")) {
+        memset(values, 0, sizeof(Lanes));
+        return true;
+    }
     const char *dot = strchr(name, '.');
     if (dot == NULL || dot[1] < 'x' || dot[1] > 'z' || dot[2] != '\0') {
         return lane_register(name, place, values);
