@@ -44,7 +44,10 @@ bool report_verdict(Report *report, int step, Verdict verdict) {
                 (unsigned long long)options->seed);
         verdict_explain(&verdict);
         fputs("  to repeat it:", stderr);
-        for (char **word = options->argv; *word != NULL; word++) {
+        if (on_simulator()) {
+            fprintf(stderr, " ./course run %s --device sim", options->lesson->name);
+        }
+        for (char **word = options->argv + on_simulator(); *word != NULL; word++) {
             print_shell_word(*word);
         }
         fprintf(stderr, options->step < 0 ? " --step %s\n" : "\n", name);

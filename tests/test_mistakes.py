@@ -19,7 +19,9 @@ class Mistakes(SimCase):
             with self.subTest(source.name):
                 result, report = self.simulate(program)
                 self.assertEqual(result.returncode, 1, result.stderr)
-                self.assertIn(len(report["findings"]), [1, 2], result.stderr)
+                self.assertIn(
+                    len(report["findings"]), range(1, len(fair_kinds(source)) + 1), result.stderr
+                )
                 self.assertRegex(
                     result.stderr, r"(?m)^\S.*\.cu:\d+: (error|warning): .+ \[[a-z-]+\]$"
                 )

@@ -128,7 +128,7 @@ static cudaError_t elapsed_time(float *ms, const Event *start, const Event *stop
     }
     if (!is_done(&start->clock) || !is_done(&stop->clock)) {
         HostPlace place = host_place_here(NULL);
-        if (first_time("elapsed at %d", place)) {
+        if (first_time("elapsed at %d", host_place_site(place))) {
             finding(KIND_MISSING_SYNC, host_place_site(place),
                     "the time between two events is asked for before the GPU has reached them");
             cure("call cudaEventSynchronize on the later event first");

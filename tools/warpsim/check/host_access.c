@@ -139,7 +139,7 @@ static _Noreturn void report_forbidden(Fault fault) {
 static void report_too_early(Fault fault, Conflict other) {
     HostPlace place = host_place_here(fault.instruction);
     bool is_new = first_time("early at %d", host_place_site(place));
-    is_new &= first_time("early for %d", order_record(other.work)->place);
+    is_new &= first_time("early for %d", host_place_site(order_record(other.work)->place));
     if (is_new) {
         finding(KIND_MISSING_SYNC, host_place_site(place),
                 "host code %s %s without waiting for the GPU, which may not yet have %s it",

@@ -76,7 +76,7 @@ void report_race(const Step *step, int lane, const Region *region, uint64_t offs
 
 void report_span_race(const Region *region, Span span, Conflict other) {
     const WorkRecord *record = order_record(span.work);
-    if (first_time("race of place %d", record->place) &&
+    if (first_time("race at %d", host_place_site(record->place)) &&
         first_time("span race on %p", (void *)region)) {
         finding(KIND_RACE, host_place_site(record->place),
                 "this %s %s byte %" PRIu64 " of %s, which work in another stream %s, and nothing "
