@@ -13,7 +13,7 @@
 
 #include <driver_types.h>
 
-enum { MOST_THREADS = 1024, MOST_WARPS = MOST_THREADS / WARP, BARRIERS = 16 };
+enum { MOST_THREADS = 1024, BARRIERS = 16 };
 
 typedef struct Kernel {
     Function *function;
