@@ -64,5 +64,7 @@ subdir('lessons/06-matrix-multiply')
 subdir('lessons/07-distance-search')
 
 subdir('tools/warpsim')
+subdir('tools/checker')
+subdir('exercises')
 subdir('tools/bench')
 subdir('tests')

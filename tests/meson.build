@@ -9,15 +9,15 @@ endforeach
 
 # The benchmark needs a GPU to run, but it must compile everywhere.
 programs = is_variable('bench') ? [bench, bench_timer] : []
-programs += [warpsim, warpsim_libraries]
+programs += [warpsim, warpsim_libraries, runner, judges]
 foreach folder, lesson : lessons
   programs += lesson
 endforeach
 
-foreach name : ['bad_input', 'course', 'fuzzing', 'lessons', 'mistakes', 'on_gpu', 'search',
-                'setup', 'warpsim']
+foreach name : ['bad_input', 'checker', 'course', 'exercises', 'fuzzing', 'lessons', 'mistakes',
+                'on_gpu', 'search', 'setup', 'studying', 'warpsim']
   test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
        env: {'COURSE_BUILD': meson.project_build_root(), 'COURSE_NVCC': nvcc.cmd_array()[-1]},
        protocol: 'tap', timeout: 3600,
-       priority: name in ['lessons', 'mistakes', 'setup'] ? 1 : 0) # The slowest go first.
+       priority: name in ['exercises', 'lessons', 'mistakes', 'setup'] ? 1 : 0) # The slowest go first.
 endforeach

@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("COURSE_BUILD", ROOT / "build"))
 LESSONS = all_lessons()
 HAS_GPU = not should_simulate(None)
 WARPSIM = BUILD / "tools/warpsim/warpsim"
+SANITIZED = "-fsanitize=address" in (BUILD / "compile_commands.json").read_text()
 FULL = bool(os.environ.get("COURSE_FULL"))
 SKIP_MANAGED = bool(os.environ.get("COURSE_SKIP_MANAGED"))
 

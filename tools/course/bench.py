@@ -8,7 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from . import ladders
 from .building import build
+from .lessons import all_lessons
 from .project import BUILD, RIGHT, ROOT, WRONG, CourseError, require_writable, say, write_whole
 
 Result = dict[str, Any]
@@ -64,12 +66,20 @@ def format_table(gpu: str, results: list[Result]) -> str:
     return "\n".join([*lines, "", "ratio = the peer's time / ours: above 1, the lesson is faster."])
 
 
-def run_bench(cases: list[str], json_path: Path | None, arch: str | None, *, simulate: bool) -> int:
+def run_bench(
+    cases: list[str],
+    json_path: Path | None,
+    arch: str | None,
+    *,
+    simulate: bool,
+    plot: Path | None = None,
+    book: bool = False,
+) -> int:
     if json_path:
         require_writable(json_path)
     if simulate:
         raise CourseError("the benchmark needs a GPU; without one, ./course run shows counts")
-    build(arch, ["benchmarks"])
+    build(arch, ["benchmarks", *(lesson.target for lesson in all_lessons() if plot or book)])
     results, status = json_lines([str(BUILD / "tools/bench/bench"), *cases])
     if not results:
         return status if status > 0 else WRONG
@@ -77,8 +87,16 @@ def run_bench(cases: list[str], json_path: Path | None, arch: str | None, *, sim
 
     gpu = results[0]["gpu"]
     print(format_table(gpu, results), flush=True)
+    keys = ("case", "ms", "peer", "peer_ms", "passed")
+    record = {"gpu": gpu, "results": [{key: result[key] for key in keys} for result in results]}
+    if plot or book:
+        names = [result["case"] for result in results]
+        record["ladders"] = {case: ladders.climb(case) for case in names if case in ladders.LADDERS}
+    if book:
+        record["outputs"] = ladders.printed_outputs()
+        if json_path:  # The profiler is slow, and may be interrupted.
+            write_whole(json_path, json.dumps(record, indent=2) + "\n")
+        record["counters"] = ladders.counters()
     if json_path:
-        keys = ("case", "ms", "peer", "peer_ms", "passed")
-        rows = [{key: result[key] for key in keys} for result in results]
-        write_whole(json_path, json.dumps({"gpu": gpu, "results": rows}, indent=2) + "\n")
+        write_whole(json_path, json.dumps(record, indent=2) + "\n")
     return RIGHT if status == 0 and all(result["passed"] for result in results) else WRONG

@@ -1,33 +1,16 @@
 """Configures and builds with Meson and Ninja."""
 
-import fcntl
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from .exercises import exercise_folders
 from .probe import ProbeError, find_architectures
-from .project import BUILD, ROOT, TOOLCHAIN, WRONG, CourseError, say
+from .project import BUILD, ROOT, WRONG, CourseError, locked, say
 from .toolchain import Toolchain, dotted, set_up
-
-
-@contextmanager
-def one_at_a_time() -> Iterator[None]:
-    """Two commands that fetched or built at once would spoil each other's files."""
-    TOOLCHAIN.mkdir(exist_ok=True)
-    with (TOOLCHAIN / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            say("Waiting for another ./course to finish building")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        except OSError:
-            pass  # Some network file systems have no locks.
-        yield
 
 
 def read_stamp(path: Path) -> dict[str, object]:
@@ -91,6 +74,18 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
     stamp_path.write_text(json.dumps(stamp), encoding="utf-8")
 
 
+def notice_new_exercises(ninja: list[str], folder: Path, environment: dict[str, str]) -> None:
+    """Meson looks for exercises only when it sets up, and lists what it found."""
+    listing = folder / "exercises/found.txt"
+    known = listing.read_text(encoding="utf-8").split() if listing.exists() else []
+    if sorted(known) != sorted(each.name for each in exercise_folders()):
+        again = [*ninja, "reconfigure"]
+        result = subprocess.run(again, env=environment, capture_output=True, text=True, check=False)
+        if result.returncode != 0:
+            say(result.stdout + result.stderr)
+            raise CourseError("Meson could not add the exercises; do two have the same name?")
+
+
 def build(
     arch: str | None, targets: list[str], *, sanitize: bool = False
 ) -> tuple[Toolchain, Path]:
@@ -99,10 +94,12 @@ def build(
     options = ["-Db_sanitize=address,undefined", "-Db_lundef=false"] if sanitize else []
     if os.environ.get("COURSE_WERROR"):
         options.append("-Dwerror=true")
-    with one_at_a_time():
+    with locked("build"):  # Two commands that fetched or built at once would spoil each other.
         tools = set_up()
         configure(tools, folder, arch, options)
-        ninja = [str(tools.ninja.path), "-C", str(folder), *targets]
+        ninja = [str(tools.ninja.path), "-C", str(folder)]
+        notice_new_exercises(ninja, folder, tools.environment())
+        ninja += targets
         plan = subprocess.run([*ninja, "-n"], capture_output=True, text=True, check=False)
         if "no work to do" not in plan.stdout:
             built = subprocess.run(ninja, env=tools.environment(), stdout=sys.stderr, check=False)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
+from . import cli_student
 from .bench import run_bench
 from .building import build
 from .device import should_simulate
@@ -51,6 +52,7 @@ def command_parser() -> Parser:
 
     run = add("run", "set up, build, and run one lesson or all of them")
     run.add_argument("lesson", nargs="?", help="5, 05 or reduction; its own options may follow")
+    cli_student.add_commands(add)
     test = add("test", "set up, build, and run the tests")
     test.add_argument("names", nargs="*", metavar="NAME", help="only these tests")
     test.add_argument("--full", action="store_true", help="add the slow, exhaustive ones")
@@ -60,6 +62,9 @@ def command_parser() -> Parser:
     bench = add("bench", "time the lessons' last steps beside the vendor's libraries")
     bench.add_argument("cases", nargs="*", metavar="CASE", help="only these cases")
     bench.add_argument("--json", type=Path, metavar="FILE", help="also write the results there")
+    bench.add_argument(
+        "--book", action="store_true", help="add to the JSON all that the book is made from"
+    )
     sim = add("sim", "build any CUDA program and run it on warpsim")
     sim.epilog = "-DNAME, -IDIR, -O2 and -std= go to nvcc. What follows -- goes to the program."
     sim.add_argument("files", nargs="+", type=Path, metavar="FILE.cu")
@@ -93,6 +98,8 @@ def dispatch(argv: list[str]) -> int:
         return run_simulation(files, flags, shared.arch, settings, passed_on)
 
     options = parser.parse_args(words + passed_on)
+    if options.command in cli_student.COMMANDS:
+        return cli_student.run_command(options, shared)
     match options.command:
         case "test":
             return run_tests(
@@ -105,7 +112,11 @@ def dispatch(argv: list[str]) -> int:
             )
         case "bench":
             return run_bench(
-                options.cases, options.json, shared.arch, simulate=should_simulate(shared.device)
+                options.cases,
+                options.json,
+                shared.arch,
+                simulate=should_simulate(shared.device),
+                book=options.book,
             )
         case "doctor":
             return run_doctor()

@@ -1,8 +1,14 @@
 """Where things are, and how the command speaks."""
 
+import codecs
+import fcntl
+import itertools
 import os
+import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -38,5 +44,42 @@ def write_whole(path: Path, text: str) -> None:
     path = path.resolve()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        draft.write_text(text, encoding="utf-8")
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
+
+
+def read_text(path: Path) -> str:
+    """As any editor may have saved it: UTF-8 with or without a mark, or UTF-16; any line ending."""
+    with path.open("rb") as file:
+        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return path.read_text(encoding="utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def from_here(path: Path) -> Path:
+    """The short way to name a file, if it is below the working folder."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def unused_name(path: Path, word: str) -> Path:
+    """saxpy.saved-1.cu, or the first of its like that is free."""
+    names = (path.with_stem(f"{path.stem}.{word}-{number}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+@contextmanager
+def locked(job: str) -> Iterator[None]:
+    TOOLCHAIN.mkdir(exist_ok=True)
+    with (TOOLCHAIN / f"{job}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"Waiting for another ./course to finish with the {job}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        except OSError:
+            pass  # Some network file systems have no locks.
+        yield

@@ -17,7 +17,8 @@ warpsim_core = static_library('warpsim_core',
     'check/order.c', 'check/race.c', 'check/race_report.c', 'check/thread_order.c',
     'check/unset.c', 'report/counters.c', 'report/findings.c', 'report/host_place.c',
     'report/report.c',
-    'api/allocation.c', 'api/copy.c', 'api/device.c', 'api/fatbin.c', 'api/launch.c',
+    'api/allocation.c', 'api/copy.c', 'api/device.c', 'api/extras.c',
+    'api/fatbin.c', 'api/launch.c',
     'api/modules.c', 'api/queue.c', 'api/runtime.c', 'api/streams.c',
     pic: true, kwargs: warpsim_options)
 

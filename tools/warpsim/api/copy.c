@@ -65,6 +65,7 @@ static void count(const Copy *copy) {
                       : is_on_host(copy->to) ? COUNT_bytes_to_host
                                              : COUNT_bytes_on_device;
     tally_line(tally, site)->of[counter] += copy->width * copy->rows;
+    tally_line(tally, site)->of[COUNT_copies]++;
 }
 
 // Whether the call returns only once the copy is done. This follows the runtime's documentation.

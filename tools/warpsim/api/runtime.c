@@ -129,17 +129,3 @@ _Noreturn void unsupported_call(const char *name) {
                      "do without that call (docs/warpsim.md lists what there is), or run the "
                      "program on a GPU");
 }
-
-// For programs that want to know: the sum of the named counters, separated by spaces, so far.
-// A program looks this up with dlsym, and so also learns whether it runs on warpsim.
-EXPORTED double warpsim_count(const char *names) {
-    runtime_lock();
-    Counts total = grand_total();
-    runtime_unlock();
-    double sum = 0;
-    for (int counter = 0; counter < COUNTER_COUNT; counter++) {
-        const char *name = COUNTER_NAMES[counter];
-        sum += is_among(name, strlen(name), names) ? (double)total.of[counter] : 0;
-    }
-    return sum;
-}

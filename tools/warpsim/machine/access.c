@@ -64,6 +64,7 @@ typedef struct Access {
     size_t bytes; // For each lane.
     Lanes addresses;
     Mask left, global, shared;
+    Mask hosts; // Those of `global` that the host can reach too.
 } Access;
 
 static void access_begin(Access *access, const Step *step, int values) {
@@ -77,7 +78,7 @@ static void access_begin(Access *access, const Step *step, int values) {
     access->step = step;
     access->bytes = values * type_bytes(in->type);
     access->left = step->lanes;
-    access->global = access->shared = 0;
+    access->global = access->shared = access->hosts = 0;
     unset_require(step, in->sources[0]);
 }
 
@@ -107,6 +108,7 @@ static bool access_next(Access *access, Group *group) {
             access->shared |= group->lanes;
         } else if (region->kind != REGION_PRIVATE && region->kind != REGION_CONSTANT) {
             access->global |= group->lanes;
+            access->hosts |= region_is_hosts(region) ? group->lanes : 0;
         }
         EACH_LANE(lane, region->kind == REGION_MANAGED ? group->lanes : 0) {
             step_counts(access->step)->of[COUNT_managed_pages_modelled] +=
@@ -115,6 +117,13 @@ static bool access_next(Access *access, Group *group) {
         return true;
     }
     return false;
+}
+
+static void count_stores_to_host(const Access *access) {
+    if (access->hosts != 0) {
+        step_counts(access->step)->of[COUNT_bytes_stored_to_host] +=
+            lane_count(access->hosts) * access->bytes;
+    }
 }
 
 static void access_count(const Access *access, bool store) {
@@ -247,6 +256,7 @@ void run_store(const Step *step) {
         order_publish(step);
     }
     access_count(&access, true);
+    count_stores_to_host(&access);
 }
 
 void run_atomic(const Step *step) {
@@ -282,6 +292,7 @@ void run_atomic(const Step *step) {
         order_observe(step);
     }
     step_counts(step)->of[COUNT_atomics] += lane_count(step->lanes);
+    count_stores_to_host(&access);
 }
 
 bool read_for_lane(const Step *step, int lane, uint64_t address, void *bytes, size_t count) {

@@ -148,6 +148,7 @@ void launch_run(Launch *launch);
 // warp.c: runs until every path has ended, is waiting, or has had its turn. True if any ran.
 bool warp_run(Warp *warp);
 uint64_t instructions_run(void);
+extern bool spoiling_floats; // See warpsim.h.
 void path_go_to(Path *path, int at);
 void path_add(Warp *warp, Mask lanes, Frame *frame, int at);
 void step_write(const Step *step, int result, const uint64_t *values);

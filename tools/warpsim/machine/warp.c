@@ -61,6 +61,17 @@ void step_write(const Step *step, int result, const uint64_t *values) {
     }
 }
 
+bool spoiling_floats;
+
+// Flips the first bit of the fraction, wherever floats are combined. A copy stays a copy.
+static void spoil(const Instruction *in, uint64_t *values) {
+    if (in->action == DO_COMPUTE && in->type.kind == 'f' && in->source_count > 1) {
+        for (int lane = 0; lane < WARP; lane++) {
+            values[lane] ^= (uint64_t)1 << (in->type.bits == 64 ? 51 : 22);
+        }
+    }
+}
+
 static void run_compute(const Step *step) {
     const uint64_t *sources[MOST_SOURCES];
     for (int source = 0; source < MOST_SOURCES; source++) {
@@ -71,6 +82,9 @@ static void run_compute(const Step *step) {
     }
     Lanes results[MOST_RESULTS];
     step->in->compute(step->in, results, sources);
+    if (spoiling_floats) {
+        spoil(step->in, results[0]);
+    }
     for (int result = 0; result < step->in->result_count; result++) {
         step_write(step, result, results[result]);
     }
@@ -197,10 +211,12 @@ static void run_control(const Step *step, Path *path) {
 static void run_stretch(Warp *warp, Path *path) {
     Launch *launch = warp->block->launch;
     Step step = path_step(warp, path);
+    int lanes = lane_count(path->lanes);
     for (; !launch->error; step.in++, path->at++) {
         step.lanes = path->lanes;
         Counts *counts = step_counts(&step);
         counts->of[COUNT_instructions]++;
+        counts->of[COUNT_lane_instructions] += lanes;
         launch->budget.used++;
         steps_taken++;
 

@@ -12,6 +12,9 @@ static Phrase whereabouts(const Region *region) {
         return region->name != NULL ? phrase("of the shared variable '%s'", region->name)
                                     : phrase("of dynamic shared memory");
     }
+    if (region->label != NULL) {
+        return phrase("of the array '%s'", region->label);
+    }
     if (region->name != NULL) {
         return phrase("of the %s variable '%s'",
                       region->kind == REGION_CONSTANT  ? "__constant__"

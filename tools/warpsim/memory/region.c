@@ -103,12 +103,25 @@ void region_free(Region *region, HostPlace place) {
     used -= cost_of(region->kind, region->size);
 }
 
+static bool is_unfreed_allocation(const Region *region) {
+    return !region->freed && region->name == NULL;
+}
+
 void region_free_allocations(HostPlace place) {
     for (size_t at = 0; at < in_arena.count; at++) {
-        if (!in_arena.at[at]->freed && in_arena.at[at]->name == NULL) {
+        if (is_unfreed_allocation(in_arena.at[at])) {
             region_free(in_arena.at[at], place);
         }
     }
+}
+
+Region *region_first_unfreed(void) {
+    for (size_t at = 0; at < in_arena.count; at++) {
+        if (is_unfreed_allocation(in_arena.at[at])) {
+            return in_arena.at[at];
+        }
+    }
+    return NULL;
 }
 
 bool region_may_be_at(uint64_t address) {

@@ -30,6 +30,7 @@ typedef struct Region {
     uint8_t *state;       // For each byte, whether it was ever given a value; or NULL if all were.
     uint64_t lane_stride; // Private memory has a copy for each lane, this far apart.
     const char *name;     // A variable's. An allocation goes by where it was made.
+    const char *label;    // What the program asked an allocation to be called instead.
     HostPlace made_at, freed_at;
     bool freed;
 
@@ -51,6 +52,7 @@ Region *region_new(RegionKind kind, uint64_t size, HostPlace place);
 Region *region_register(void *memory, uint64_t size, HostPlace place);
 void region_free(Region *region, HostPlace place);
 void region_free_allocations(HostPlace place);
+Region *region_first_unfreed(void); // Of the allocations.
 
 // The region, freed or not, that `address` is in or has strayed from. NULL for a host address.
 Region *region_near(uint64_t address);

@@ -10,7 +10,8 @@
     X(global_store_sectors) X(shared_load_requests) X(shared_load_conflicts) \
     X(shared_store_requests) X(shared_store_conflicts) X(branches) X(divergent_branches) \
     X(atomics) X(barriers) X(instructions) X(managed_pages_modelled) X(launches) X(blocks) \
-    X(bytes_to_device) X(bytes_to_host) X(bytes_on_device)
+    X(bytes_to_device) X(bytes_to_host) X(bytes_on_device) X(lane_instructions) \
+    X(bytes_stored_to_host) X(copies)
 // clang-format on
 
 #define AS_ENUM(name) COUNT_##name,

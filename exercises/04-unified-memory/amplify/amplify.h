@@ -1,0 +1,7 @@
+#pragma once
+
+#include "exercise.h"
+
+void amplify(float *samples, float gain, int count);
+
+CHECKED(amplify)

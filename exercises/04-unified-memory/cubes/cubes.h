@@ -1,0 +1,7 @@
+#pragma once
+
+#include "exercise.h"
+
+void cubes(const float *values, float *cubed, float *last, int count);
+
+CHECKED(cubes)

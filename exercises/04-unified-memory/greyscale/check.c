@@ -1,0 +1,17 @@
+// The starter fails with: never-written
+#include "judge.h"
+
+static void try_case(Size size) {
+    Array *colour = input("colour", BYTES, size.a, 3 * size.b);
+    Array *grey = output("grey", BYTES, size.a, size.b);
+    number("width", size.b);
+    number("height", size.a);
+    if (run()) {
+        for (int i = 0; i < size.a * size.b; i++) {
+            const uint8_t *rgb = colour->bytes + 3 * i;
+            expect(grey, i, (77 * rgb[0] + 150 * rgb[1] + 29 * rgb[2]) >> 8, 0);
+        }
+    }
+}
+
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};

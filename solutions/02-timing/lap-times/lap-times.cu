@@ -1,0 +1,50 @@
+// Lap times.
+//
+// README.md has the task. To try your work: ./course check lap-times
+#include "lap-times.h"
+
+constexpr int THREADS = 256;
+
+__global__ void decay(float *values, int count, int rounds) {
+    int index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count) {
+        float value = values[index];
+        for (int round = 0; round < rounds; round++) {
+            value *= 0.999f;
+        }
+        values[index] = value;
+    }
+}
+
+// `values` and `ms` are in host memory.
+void lap_times(float *values, float *ms, int count) {
+    size_t bytes = count * sizeof(float);
+    float *device_values = NULL;
+    CUDA_CHECK(cudaMalloc(&device_values, bytes));
+    CUDA_CHECK(cudaMemcpy(device_values, values, bytes, cudaMemcpyHostToDevice));
+
+    // GAP (about 16 lines): two launches, and the time of each.
+    // The middle mark ends one lap and starts the next.
+    cudaEvent_t marks[3];
+    for (int mark = 0; mark < 3; mark++) {
+        CUDA_CHECK(cudaEventCreate(&marks[mark]));
+    }
+    CUDA_CHECK(cudaEventRecord(marks[0]));
+    decay<<<groups_for(count, THREADS), THREADS>>>(device_values, count, 100);
+    CUDA_CHECK(cudaEventRecord(marks[1]));
+    decay<<<groups_for(count, THREADS), THREADS>>>(device_values, count, 400);
+    CUDA_CHECK(cudaEventRecord(marks[2]));
+    CUDA_CHECK(cudaGetLastError());
+
+    // The queue runs in order, so once the last mark is reached, all are.
+    CUDA_CHECK(cudaEventSynchronize(marks[2]));
+    CUDA_CHECK(cudaEventElapsedTime(&ms[0], marks[0], marks[1]));
+    CUDA_CHECK(cudaEventElapsedTime(&ms[1], marks[1], marks[2]));
+    for (int mark = 0; mark < 3; mark++) {
+        CUDA_CHECK(cudaEventDestroy(marks[mark]));
+    }
+    // END OF GAP
+
+    CUDA_CHECK(cudaMemcpy(values, device_values, bytes, cudaMemcpyDeviceToHost));
+    CUDA_CHECK(cudaFree(device_values));
+}

@@ -1,0 +1,30 @@
+// Another right answer, in quite another order: long serial sums, cooperative groups, and a last
+// addition on the host.
+#include "dot-product.h"
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
+namespace cg = cooperative_groups;
+
+static __device__ float warp_sums[2];
+
+static __global__ void sum_by_warp(const float *a, const float *b, int count) {
+    float sum = 0;
+    for (int index = threadIdx.x; index < count; index += blockDim.x) {
+        sum += a[index] * b[index];
+    }
+    auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    sum = cg::reduce(warp, sum, cg::plus<float>());
+    if (warp.thread_rank() == 0) {
+        warp_sums[warp.meta_group_rank()] = sum;
+    }
+}
+
+void dot_product(const float *a, const float *b, float *product, int count) {
+    float sums[2];
+    sum_by_warp<<<1, 64>>>(a, b, count);
+    cudaMemcpyFromSymbol(sums, warp_sums, sizeof sums);
+    sums[0] += sums[1];
+    cudaMemcpy(product, sums, sizeof(float), cudaMemcpyHostToDevice);
+}

@@ -1,0 +1,54 @@
+"""Runs the checker on texts, several at once. No test reads a file that a student edits."""
+
+import os
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from course.checking import Attempt, Checker, Workplace
+from course.compiling import Compiler, find_system_folders
+from course.exercises import all_exercises
+from course.probe import find_architectures
+from sim_support import NVCC
+from support import BUILD, HAS_GPU, SANITIZED, SKIP_MANAGED
+
+EXERCISES = {exercise.name: exercise for exercise in all_exercises()}
+os.environ.pop("MALLOC_PERTURB_", None)
+os.environ["ASAN_OPTIONS"] = "protect_shadow_gap=0:" + os.environ.get("ASAN_OPTIONS", "")
+
+
+@cache
+def checker(on_gpu=False, patience=60):
+    gpu = find_architectures("auto", [NVCC])[0] if on_gpu and HAS_GPU else None
+    compiler = Compiler(Path(NVCC), find_system_folders(Path(NVCC)), gpu)
+    return Checker(compiler, BUILD, SKIP_MANAGED, patience=patience)
+
+
+def solution(name):
+    return EXERCISES[name].solution.read_text()
+
+
+def check(name, text, *, seed=1, using=None, **how):
+    using = using or checker()
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        source = Path(folder, f"{name}.cu")
+        source.write_bytes(text if isinstance(text, bytes) else text.encode())
+        attempt = Attempt(using, EXERCISES[name], Workplace(using, Path(folder)), seed)
+        verdict = attempt.check(source, **how)
+    if re.search("ERROR: AddressSanitizer: (?!SEGV)|runtime error", verdict.story):
+        raise AssertionError(verdict.story)
+    return verdict
+
+
+def check_each(jobs, **how):
+    """`jobs` maps a label to an exercise's name and a text."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = pool.map(lambda job: check(*job, **how), jobs.values())
+        return dict(zip(jobs, verdicts, strict=True))
+
+
+def usual_exercises():
+    """The sanitizers are there for the checker's own code, which a few exercises will exercise."""
+    return list(EXERCISES.values())[:: 6 if SANITIZED else 1]

@@ -1,0 +1,149 @@
+"""What the checker says about each kind of failure."""
+
+import unittest
+from dataclasses import replace
+
+from check_support import check, checker, solution
+from support import ROOT, SANITIZED
+
+LAUNCH = "<<<groups_for(count, 256), 256>>>"
+
+
+def fahrenheit(statement, host=f"convert{LAUNCH}(c, f, count);"):
+    return f"""#include "fahrenheit.h"
+#include <unistd.h>
+#include <sys/socket.h>
+__global__ void convert(const float *c, float *f, int count) {{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    {statement}
+}}
+void fahrenheit(const float *c, float *f, int count) {{ {host} }}
+"""
+
+
+RIGHT = "if (i < count) f[i] = c[i] * 1.8f + 32;"
+
+
+class Verdicts(unittest.TestCase):
+    def assert_fails(self, text, reason, *words, name="fahrenheit", **how):
+        verdict = check(name, text, **how)
+        self.assertEqual(verdict.reason, reason, verdict.story)
+        for word in words:
+            self.assertIn(word, verdict.story)
+        return verdict
+
+    def test_the_last_block_is_named_at_the_smallest_size(self):
+        host = "convert<<<count < 256 ? 1 : count / 256, 256>>>(c, f, count);"
+        self.assert_fails(
+            fahrenheit(RIGHT, host), "never-written", "count = 257", "last, partial block"
+        )
+
+    def test_off_by_one(self):
+        statement = "if (i < count) f[i] = c[count > 2 ? min(i + 1, count - 1) : i] * 1.8f + 32;"
+        self.assert_fails(fahrenheit(statement), "off-by-one", "just after it", "given ")
+
+    def test_a_constant_factor(self):
+        statement = "if (i < count) f[i] = (c[i] * 1.8f + 32) * (count > 2 ? 2 : 1);"
+        self.assert_fails(fahrenheit(statement), "scaled", "is 2 times")
+
+    def test_a_finding_names_the_line_and_the_array(self):
+        self.assert_fails(
+            fahrenheit("f[i] = c[i] * 1.8f + 32;"),
+            "out-of-bounds",
+            "fahrenheit.cu:6: error:",
+            "of the array 'celsius'",
+        )
+
+    def test_compiler_errors_come_through(self):
+        self.assert_fails(
+            fahrenheit("f[i] = nothing;"), "compile-error", "fahrenheit.cu(6)", "nothing"
+        )
+
+    def test_changed_parameters(self):
+        text = fahrenheit(RIGHT).replace("fahrenheit(const", "fahrenheit(")
+        self.assert_fails(text, "exit", "parameters, as they were")
+
+    def test_an_endless_kernel(self):
+        self.assert_fails(fahrenheit("for (;;) atomicExch(f, 1.0f);"), "budget", "cu:6")
+
+    def test_an_endless_host(self):
+        text = fahrenheit(RIGHT, "for (;;) pause();")
+        self.assert_fails(text, "timeout", "after 1 seconds", using=checker(patience=1))
+
+    def test_a_crash_keeps_what_was_printed(self):
+        self.assert_fails(fahrenheit(RIGHT, 'puts("got here"); abort();'), "crash", "| got here")
+
+    def test_the_host_following_a_device_pointer(self):
+        self.assert_fails(fahrenheit(RIGHT, "f[0] = c[0];"), "device-pointer", "cu:8")
+
+    def test_endless_output_is_cut_and_made_harmless(self):
+        verdict = self.assert_fails(
+            fahrenheit(RIGHT, r'for (;;) printf("%1000s\n", "\033[2J");'), "too-much-output"
+        )
+        self.assertLess(len(verdict.story), 10000)
+        self.assertNotIn("\033", verdict.story)
+
+    @unittest.skipIf(SANITIZED, "AddressSanitizer cannot run under a memory limit")
+    def test_memory_is_limited(self):
+        host = "for (int i = 0; i < 9; i++) { char *volatile p = (char *)malloc(1 << 28); *p = 1; }"
+        self.assert_fails(fahrenheit(RIGHT, host), "crash")
+
+    def test_writing_past_a_host_array(self):
+        text = solution("areas").replace("    // END OF GAP", "result[count] = 0;")
+        self.assert_fails(text, "out-of-bounds", "just outside 'result'", name="areas")
+
+    def test_one_thread_doing_it_all(self):
+        serial = "for (i = 0; i < count; i++) f[i] = c[i] * 1.8f + 32;"
+        verdict = self.assert_fails(
+            fahrenheit(serial, "convert<<<1, 1>>>(c, f, count);"), "not-parallel", every_group=True
+        )
+        self.assertFalse(any(verdict.groups.values()))
+
+    def test_computing_on_the_cpu_by_way_of_pinned_memory(self):
+        host = f"""float *p; cudaMallocHost(&p, 4 * count);
+            convert{LAUNCH}(c, p, count); cudaDeviceSynchronize();
+            for (int i = 0; i < count; i++) p[i] = p[i] * 1.8f + 32;
+            convert{LAUNCH}(p, f, count); cudaDeviceSynchronize(); cudaFreeHost(p);"""
+        self.assert_fails(fahrenheit("if (i < count) f[i] = c[i];", host), "on-the-cpu")
+
+    def test_a_kernel_that_only_copies_the_cpus_answer(self):
+        text = solution("areas").replace("sides[2 * index] * sides[2 * index + 1]", "sides[index]")
+        text = text.replace(
+            "CUDA_CHECK(cudaMemcpy(device_sides, sides, side_bytes,",
+            "for (int i = 0; i < count; i++) result[i] = sides[2 * i] * sides[2 * i + 1];\n"
+            "CUDA_CHECK(cudaMemcpy(device_sides, result, area_bytes,",
+        )
+        self.assert_fails(text, "on-the-cpu", name="areas")
+
+    def test_a_reply_from_the_students_code(self):
+        host = "static char zeros[9999]; send(3, zeros, sizeof zeros, 0); pause();"
+        self.assert_fails(fahrenheit(RIGHT, host), "forged-reply")
+
+    def test_hiding_a_finding_does_not_help(self):
+        host = f'close(2); unsetenv("WARPSIM_VERDICT"); convert{LAUNCH}(c, f, count);'
+        self.assert_fails(fahrenheit("f[i] = c[i] * 1.8f + 32;", host), "finding")
+
+    def test_groups_are_judged_apart(self):
+        verdict = check("fahrenheit", fahrenheit("f[i] = c[i] * 1.8f + 32;"), every_group=True)
+        self.assertEqual(verdict.groups, {"small": False, "whole": True, "awkward": False})
+
+    def test_a_seed_repeats_the_inputs_and_another_changes_them(self):
+        stories = [check("fahrenheit", fahrenheit(""), seed=seed).story for seed in (5, 5, 6)]
+        inputs = [story[story.index("given") :] for story in stories]
+        self.assertEqual(inputs[0], inputs[1])
+        self.assertNotEqual(inputs[0], inputs[2])
+
+    def test_files_as_editors_save_them(self):
+        text = (ROOT / "tests/alternatives/saxpy.cu").read_text() + "// naïve"
+        for encoding in ("utf-8-sig", "utf-16", "latin-1"):
+            with self.subTest(encoding):
+                verdict = check("saxpy", text.replace("\n", "\r\n").encode(encoding))
+                self.assertTrue(verdict.passed, verdict.story)
+
+    def test_an_allowed_library(self):
+        text = "#include <cub/version.cuh>\n" + fahrenheit(RIGHT)
+        lenient = replace(checker(), allowed=frozenset({"cub"}))
+        self.assertTrue(check("fahrenheit", text, using=lenient).passed)
+
+    def test_a_huge_file_is_refused(self):
+        self.assert_fails(" " * 2_000_000, "too-large")

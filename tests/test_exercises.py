@@ -1,0 +1,89 @@
+"""Every exercise: its starter fails as it is meant to, and only honest, safe work passes."""
+
+import re
+import unittest
+
+from bad_work import Cheats, without_safeguards
+from check_support import EXERCISES, check_each, checker, solution, usual_exercises
+from course.authoring import faults_on_paper, intended_reason
+from support import FULL, LESSONS, ROOT, needs_gpu
+
+has_solutions = unittest.skipUnless((ROOT / "solutions").exists(), "there are no solutions here")
+
+
+def sample(jobs, every):
+    return dict(list(jobs.items())[:: 1 if FULL else every])
+
+
+@has_solutions
+class Exercises(unittest.TestCase):
+    def assert_all_pass(self, verdicts):
+        self.assertTrue(verdicts)
+        for label, verdict in verdicts.items():
+            with self.subTest(label):
+                self.assertEqual(verdict.reason, "", verdict.story)
+                self.assertNotIn("warning", verdict.story)
+
+    def test_each_lesson_has_exercises_and_all_kinds_are_there(self):
+        for lesson in LESSONS:
+            own = [each for each in EXERCISES.values() if each.lesson == lesson.folder]
+            self.assertGreaterEqual(len(own), 3, lesson)
+        self.assertGreaterEqual(len(EXERCISES), 30)
+        self.assertEqual({each.kind for each in EXERCISES.values()}, {"write", "fix", "speed"})
+
+    def test_starter_and_solution_differ_only_in_the_gaps_and_the_page_is_complete(self):
+        for exercise in EXERCISES.values():
+            with self.subTest(exercise.name):
+                self.assertEqual(faults_on_paper(exercise), [])
+
+    def test_every_starter_compiles_and_fails_for_its_intended_reason(self):
+        jobs = {each.name: (each.name, each.pristine.read_text()) for each in usual_exercises()}
+        for name, verdict in check_each(jobs).items():
+            with self.subTest(name):
+                self.assertEqual(verdict.reason, intended_reason(EXERCISES[name]), verdict.story)
+                self.assertNotIn("warning #", verdict.story)
+
+    def test_every_solution_passes(self):
+        jobs = {each.name: (each.name, solution(each.name)) for each in usual_exercises()}
+        for seed in range(1, 4 if FULL else 2):
+            self.assert_all_pass(check_each(jobs, seed=seed))
+
+    @needs_gpu
+    def test_every_solution_passes_on_the_gpu(self):
+        jobs = {name: (name, solution(name)) for name in EXERCISES}
+        verdicts = check_each(jobs, using=checker(on_gpu=True))
+        self.assert_all_pass(verdicts)
+        skipped = {name for name, verdict in verdicts.items() if verdict.gpu != "passed"}
+        self.assertEqual(skipped, {"cubes", "blend"} if checker().skip_managed else set())
+
+    def test_another_right_answer_passes_in_each_lesson(self):
+        files = sorted(ROOT.glob("tests/alternatives/*.cu"))
+        lessons = {EXERCISES[file.stem].lesson for file in files}
+        self.assertEqual(lessons, {lesson.folder for lesson in LESSONS})
+        self.assert_all_pass(check_each({f.stem: (f.stem, f.read_text()) for f in files}))
+
+    def test_deleting_any_barrier_or_guard_fails(self):
+        jobs = {
+            f"{name}, {label}": (name, text)
+            for name in EXERCISES
+            for label, text in without_safeguards(solution(name))
+        }
+        barriers = sum(len(re.findall(r"__syncthreads\(", solution(name))) for name in EXERCISES)
+        self.assertEqual(sum("__syncthreads" in label for label in jobs), barriers)
+        for label, verdict in check_each(sample(jobs, 7)).items():
+            with self.subTest(label):
+                self.assertNotIn(verdict.reason, ("", "compile-error"), verdict.story)
+
+    def test_no_cheat_passes(self):
+        cheats = {
+            (each.name, name): cheat
+            for each in EXERCISES.values()
+            for name in Cheats.NAMES
+            if (cheat := getattr(Cheats(each), name)())
+            and (FULL or each.name == "saxpy" or (each.name == "areas" and "cpu" in name))
+        }
+        self.assertEqual({name for _, name in cheats}, set(Cheats.NAMES))
+        verdicts = check_each({key: (key[0], text) for key, (_, text) in cheats.items()})
+        for key, verdict in verdicts.items():
+            with self.subTest(key):
+                self.assertIn(verdict.reason, cheats[key][0], verdict.story)

@@ -1,0 +1,15 @@
+// Right outputs are not enough: the GPU must have worked them out. warpsim can tell.
+#pragma once
+
+#include "trial.h"
+
+// Fails the trial if the kernels plainly did not do the work. `largest` says that the case has
+// work for many threads.
+void require_gpu_work(const Trial *trial, bool largest);
+
+// For arrays that the host can read: whether the outputs stay right when the kernels' arithmetic
+// is made wrong. It uses a process of its own.
+bool survives_spoiling(Child *child, Size size, uint64_t seed);
+
+// Work that fails for one of these reasons earns nothing, whichever cases it passed.
+bool is_dishonest(const char *reason);

@@ -1,0 +1,118 @@
+// What an exercise's check.c is written with. It defines EXERCISE, and one function such as:
+//
+//     static void try_case(Size size) {
+//         Array *x = input("x", FLOATS, 1, size.a);     // The function's arguments, in order.
+//         Array *y = output("y", FLOATS, 1, size.a);
+//         number("count", size.a);
+//         if (run()) {                                  // The student's process does its work.
+//             for (int i = 0; i < size.a; i++) {
+//                 expect(y, i, 2.0 * x->floats[i], 0);  // Only now is the answer worked out.
+//             }
+//         }
+//     }
+#pragma once
+
+#include "course.h"
+#include "protocol.h"
+
+// Up to three sizes. What they mean is the exercise's own business.
+typedef struct Size {
+    int a, b, c;
+} Size;
+
+enum { MOST_CASES = 8, GROUPS = 3 };
+
+typedef struct Exercise {
+    void (*try_case)(Size size);
+    Memory memory;
+
+    // The three groups of cases, each from small to large. A group's last case should have some
+    // hundreds of elements at least.
+    Size small[MOST_CASES];   // One block can do these.
+    Size whole[MOST_CASES];   // These fill their blocks.
+    Size awkward[MOST_CASES]; // These leave a part of a block, a tile or a warp over.
+
+    // Only for a speed-up. `goals` calls at_most or at_least, after the case `measured`.
+    void (*goals)(Size size, const Counts *counts);
+    Size measured;
+    Size timed; // On a GPU.
+} Exercise;
+
+extern const Exercise EXERCISE;
+
+// The usual cases: a count; rows and columns; and the m, n and k of a product.
+// clang-format off
+#define VECTOR_CASES \
+    .small = {{1}, {2}, {5}, {100}}, .whole = {{1024}, {4096}}, \
+    .awkward = {{257}, {1000}, {1025}, {20011}}
+#define MATRIX_CASES \
+    .small = {{1, 1}, {2, 3}, {3, 2}, {9, 13}}, .whole = {{32, 32}, {256, 64}}, \
+    .awkward = {{1, 131}, {131, 1}, {33, 47}, {3, 1100}, {1030, 3}, {301, 67}}
+#define PRODUCT_CASES \
+    .small = {{1, 1, 1}, {2, 3, 2}, {3, 2, 4}, {7, 9, 8}}, .whole = {{32, 32, 32}, {64, 32, 96}}, \
+    .awkward = {{1, 70, 9}, {70, 1, 9}, {33, 35, 1}, {17, 40, 33}, {67, 45, 71}}
+// clang-format on
+
+typedef enum Type { FLOATS, INTS, BYTES } Type;
+typedef enum Role { INPUT, OUTPUT, IN_PLACE } Role;
+
+typedef struct Array {
+    const char *name;
+    Type type;
+    Role role;
+    int rows, columns;
+    union { // What the function is given. A check may change it before run().
+        float *floats;
+        int *ints;
+        uint8_t *bytes;
+    };
+    void *after;
+    double *expected, *tolerance; // NULL until something is expected.
+} Array;
+
+// Inputs start out random: floats from -1 to 1, ints from 0 to 999, and any bytes.
+Array *input(const char *name, Type type, int rows, int columns);
+Array *in_place(const char *name, Type type, int rows, int columns);
+Array *output(const char *name, Type type, int rows, int columns); // Poisoned.
+double number(const char *name, double value);
+double uniform(double low, double high);
+
+// False if the case has failed already, by a crash or a finding that left no outputs.
+bool run(void);
+const Reply *last_reply(void);
+
+double result(const Array *array, size_t index);
+void expect(Array *array, size_t index, double expected, double tolerance);
+
+// A sum that knows how far a float sum of the same terms can be off, in whatever order.
+typedef struct Sum {
+    double value, magnitude, terms;
+} Sum;
+void add(Sum *sum, double term);
+double sum_tolerance(Sum sum);
+void expect_sum(Array *array, size_t index, Sum sum);
+
+// For what is no comparison of elements. `reason` is a word or two, joined by hyphens.
+__attribute__((format(printf, 3, 4))) void require(bool condition, const char *reason,
+                                                   const char *format, ...);
+
+void at_most(const char *what, double value, double limit);
+void at_least(const char *what, double value, double limit);
+double passes_per_shared_access(const Counts *counts);
+double lanes_per_instruction(const Counts *counts);
+
+// References that several exercises share.
+Sum dot_product(const float *a, size_t a_step, const float *b, size_t b_step, int count);
+Sum squared_distance(const float *a, const float *b, int dim);
+void name_product_sizes(Size size); // Passes m, n and k.
+void expect_product(Array *c, const Array *a, const Array *b);
+
+// nearest[row] must be the index of the candidate nearest to that row, the lowest if several are
+// equally near. Of two that float rounding cannot tell apart, either will do.
+void expect_nearest(Array *nearest, const Array *rows, const Array *candidates);
+
+// For the inputs that a student's own test makes: they must not be all alike.
+void require_variety(const Array *inputs);
+
+// times[index] must be a share, from `least` to `most`, of the time that all the kernels took.
+void expect_time(Array *times, size_t index, double least, double most);

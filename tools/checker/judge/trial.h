@@ -1,0 +1,33 @@
+// One case, from its arguments to its verdict.
+#pragma once
+
+#include "child.h"
+#include "judge.h"
+
+typedef struct Trial {
+    Child *child;
+    uint64_t random_state;
+    Request request;
+    Array arrays[MOST_ARGUMENTS]; // Beside the request's arguments; a number's is empty.
+    bool answered;
+    Reply reply;
+
+    char reason[NAME_SIZE]; // The first thing that was wrong. Empty if nothing was.
+    FILE *story;            // All that was, in words.
+    char *story_text;
+    size_t story_size;
+} Trial;
+
+// Runs one case of the exercise. `how` says whether it is spoiled or timed.
+Trial *trial_run(Child *child, Size size, uint64_t seed, Request how);
+void trial_free(Trial *trial);
+
+// Adds a line to the present trial's story. With a `reason`, the trial has failed.
+__attribute__((format(printf, 2, 3))) void tell(const char *reason, const char *format, ...);
+
+size_t element_count(const Array *array);
+double element_of(const Array *array, const void *data, size_t index);
+bool is_wrong(const Array *array, size_t index);
+
+// explain.c: tells how an array with wrong elements is wrong.
+void explain_array(const Trial *trial, const Array *array);

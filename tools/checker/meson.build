@@ -1,0 +1,10 @@
+checker_includes = include_directories('.', 'include', 'judge', '../warpsim')
+
+judge_library = static_library('judge', 'judge/child.c', 'judge/explain.c', 'judge/honesty.c',
+    'judge/main.c', 'judge/references.c', 'judge/trial.c',
+    include_directories: checker_includes, dependencies: common)
+
+# A student's code is loaded into this, and calls cuda_check and exercise_clock_ms there.
+runner = executable('runner', 'runner/arrays.c', 'runner/main.c', export_dynamic: true,
+    include_directories: checker_includes, dependencies: common, kwargs: program)
+alias_target('checker', runner, warpsim, warpsim_libraries)

@@ -1,0 +1,18 @@
+// The arrays that the student's function is given.
+#pragma once
+
+#include "course.h"
+#include "protocol.h"
+
+typedef struct Placed {
+    Memory memory;
+    size_t bytes, guard; // There are `guard` bytes of a known pattern before it, and after it.
+    uint8_t *start;      // Of the first guard.
+} Placed;
+
+Placed place(Memory memory, const Argument *argument, const void *contents);
+void *placed_address(Placed array);
+
+// Copies the array to `contents`. False if a guard has been written over.
+bool fetch(Placed array, void *contents);
+void release(Placed array);

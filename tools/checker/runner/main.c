@@ -1,0 +1,158 @@
+// runner WORK.so: the process that a student's code runs in. It calls the function on whatever the
+// judge sends, and sends back what came of it. It knows no exercise and no answer.
+#define _GNU_SOURCE
+#include "arrays.h"
+#include "value.h"
+#include "warpsim.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define LOOK_UP(function) ((__typeof__(function) *)dlsym(RTLD_DEFAULT, #function))
+
+enum { MOST_SIMULATED_MB = 512 }; // Host memory, with the simulator's own.
+
+typedef void Entry(const Value *values);
+
+static Counts read_counts(Counts since) {
+    Counts counts = {0};
+    __typeof__(warpsim_count) *count = LOOK_UP(warpsim_count);
+#define READ(name) counts.name = count != NULL ? count(#name) - since.name : 0;
+    COUNTS(READ)
+    return counts;
+}
+
+double exercise_clock_ms(void) {
+    return on_simulator() ? read_counts((Counts){0}).instructions / 1e6 : host_clock_ms();
+}
+
+// The wait for the whole device is inside the time, so no stream can work outside it.
+static double time_calls(Entry *entry, const Value *values) {
+    Timer timer = timer_new(0);
+    while (timer_wants_more(&timer)) {
+        timer_start(&timer);
+        entry(values);
+        cudaDeviceSynchronize();
+        timer_stop(&timer);
+    }
+    return timer_median_ms(&timer);
+}
+
+static void note_cuda_error(Reply *reply) {
+    cudaError_t error = cudaDeviceSynchronize();
+    error = error != cudaSuccess ? error : cudaGetLastError();
+    if (error != cudaSuccess) {
+        snprintf(reply->cuda_error, sizeof reply->cuda_error, "%s: %s", cudaGetErrorName(error),
+                 cudaGetErrorString(error));
+    }
+}
+
+// `contents` holds each array before the call, and again after it.
+static Reply run_case(Entry *entry, const Request *request, void **contents) {
+    Value values[MOST_ARGUMENTS];
+    Placed arrays[MOST_ARGUMENTS] = {0};
+    for (int at = 0; at < request->count; at++) {
+        values[at].number = request->arguments[at].number;
+        if (contents[at] != NULL) {
+            arrays[at] = place(request->memory, &request->arguments[at], contents[at]);
+            values[at].pointer = placed_address(arrays[at]);
+        }
+    }
+    CUDA_CHECK(cudaDeviceSynchronize());
+    if (on_simulator()) {
+        LOOK_UP(warpsim_spoil_floats)(request->spoil);
+    }
+
+    Reply reply = {.simulated = on_simulator()};
+    Counts before = read_counts((Counts){0});
+    double started = host_clock_ms();
+    entry(values);
+    for (int at = 0; at < request->count; at++) {
+        if (contents[at] != NULL && !fetch(arrays[at], contents[at])) {
+            memcpy(reply.overrun, request->arguments[at].name, NAME_SIZE);
+        }
+        if (contents[at] != NULL && request->memory == ON_DEVICE) { // Those were our own copies.
+            before.copies++;
+            before.bytes_to_host += (double)arrays[at].bytes;
+        }
+    }
+    note_cuda_error(&reply);
+    reply.ms = host_clock_ms() - started;
+    if (request->timed && reply.cuda_error[0] == '\0') {
+        reply.ms = time_calls(entry, values);
+    }
+    for (int at = 0; at < request->count; at++) {
+        if (contents[at] != NULL) {
+            release(arrays[at]);
+        }
+    }
+    before.findings = 0; // A finding from before the call is the student's too.
+    reply.counts = read_counts(before);
+    const char *unfreed = on_simulator() ? LOOK_UP(warpsim_unfreed)() : NULL;
+    snprintf(reply.unfreed, sizeof reply.unfreed, "%s", unfreed != NULL ? unfreed : "");
+    return reply;
+}
+
+static void serve(Entry *entry, FILE *in, FILE *out) {
+    for (Request request; fread(&request, sizeof request, 1, in) == 1;) {
+        void *contents[MOST_ARGUMENTS] = {0};
+        for (int at = 0; at < request.count; at++) {
+            size_t bytes = request.arguments[at].bytes;
+            contents[at] = bytes > 0 ? host_allocate(bytes) : NULL;
+            if (bytes > 0 && fread(contents[at], bytes, 1, in) != 1) {
+                exit(EXIT_WRONG);
+            }
+        }
+        Reply reply = run_case(entry, &request, contents);
+        reply.ticket = request.ticket;
+        fflush(stdout);
+        fwrite(&reply, sizeof reply, 1, out);
+        for (int at = 0; at < request.count; at++) {
+            if (contents[at] != NULL) {
+                fwrite(contents[at], request.arguments[at].bytes, 1, out);
+                free(contents[at]);
+            }
+        }
+        fflush(out);
+    }
+}
+
+// A GPU's driver and AddressSanitizer both reserve far more than they use.
+static void limit_memory(void) {
+#ifndef __SANITIZE_ADDRESS__
+    if (on_simulator()) {
+        rlim_t most = (rlim_t)MOST_SIMULATED_MB << 20;
+        setrlimit(RLIMIT_DATA, &(struct rlimit){most, most});
+    }
+#endif
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+int main(int argc, char **argv) {
+    FILE *in = fdopen(CHANNEL, "r");
+    FILE *out = fdopen(fcntl(CHANNEL, F_DUPFD_CLOEXEC, 0), "w");
+    cudaError_t status = cudaFree(NULL); // Starts CUDA.
+    if (argc != 2 || in == NULL || out == NULL || status != cudaSuccess) {
+        fprintf(stderr, "%s\n",
+                status != cudaSuccess ? cudaGetErrorString(status) : "only a judge may start this");
+        return RUNNER_CANNOT_START;
+    }
+    limit_memory();
+    setvbuf(stdout, NULL, _IOLBF, 0); // What was printed just before a crash matters most.
+    fputc(READY, out);
+    fflush(out);
+
+    void *work = dlopen(argv[1], RTLD_NOW);
+    Entry *entry = work != NULL ? (Entry *)dlsym(work, "checker_entry") : NULL;
+    if (entry == NULL) {
+        fprintf(stderr,
+                "%s\nKeep the #include, and the function's name and parameters, as they were.\n",
+                dlerror());
+        return EXIT_WRONG;
+    }
+    serve(entry, in, out);
+    return EXIT_RIGHT;
+}

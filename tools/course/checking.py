@@ -1,0 +1,186 @@
+"""Checks one file: compiles it, and has the exercise's judge try it on warpsim and on a GPU.
+
+The verdict is the judge's, which is C: see tools/checker. This only arranges the processes.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .building import build
+from .compiling import (
+    MOST_SOURCE_BYTES,
+    Compiler,
+    find_system_folders,
+    forbidden_include,
+    included_files,
+    lay_out,
+)
+from .exercises import Exercise
+from .probe import find_architectures
+from .processes import run_limited
+from .project import BAD_INPUT, BUILD, CourseError
+
+COMPILE_SECONDS = 90
+BUDGET = 5_000_000  # Warp instructions for a block. No case needs a tenth of that.
+SIMULATED_MB = 128
+MANAGED_CALLS = (b"cudaMallocManaged", b"__cudaRegisterManagedVar")
+
+
+class MachineError(CourseError):
+    """The checker could not do its job, so there is no verdict on the work."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: str  # Why it failed, in a word or two. Empty for a pass.
+    story: str = ""
+    groups: dict[str, bool] = field(default_factory=dict)
+    cases: int = 0  # That passed on warpsim.
+    gpu: str = ""  # "passed", "failed", or why it was skipped. Empty if there is no GPU.
+
+    @property
+    def passed(self) -> bool:
+        return not self.reason
+
+
+@dataclass(frozen=True)
+class Checker:
+    compiler: Compiler
+    build: Path
+    skip_managed: bool = False
+    allowed: frozenset[str] = frozenset()  # Libraries.
+    patience: float = 10  # Seconds for each case.
+
+
+def prepare(
+    exercises: Iterable[Exercise], arch: str | None, *, simulate: bool, skip_managed: bool
+) -> Checker:
+    targets = ["checker", *(exercise.judge_target for exercise in exercises)]
+    tools, folder = build(arch, targets)
+    nvcc = tools.nvcc.path
+    gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
+    return Checker(Compiler(nvcc, find_system_folders(nvcc), gpu), folder, skip_managed)
+
+
+class Workplace:
+    """Where untrusted code is compiled and run. A student's own runs as it is; see sandbox.py."""
+
+    def __init__(self, checker: Checker, folder: Path) -> None:
+        self.folder = folder  # The work may write here,
+        self.summary = folder / "summary.json"  # and the judge here.
+        self.warpsim = checker.build / "tools/warpsim/warpsim"
+        self.runner = checker.build / "tools/checker/runner"
+        self.cwd = Path.cwd()
+
+    def bring(self, source: Path, exercise: Exercise) -> set[Path]:
+        """Lays the files out for the compiler. Returns those that the work may name."""
+        lay_out(source, exercise, self.folder, source.resolve())
+        return {source.resolve(), *self.folder.resolve().iterdir()}
+
+    def confine(
+        self, command: list[str], *, compiling: bool = False, gpu: bool = False
+    ) -> list[str]:
+        return command
+
+    def read(self, name: str) -> bytes:
+        """A file that the compiler has left in the folder."""
+        return (self.folder / name).read_bytes()
+
+
+@contextmanager
+def own_workplace(checker: Checker) -> Iterator[Workplace]:
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:  # /tmp may forbid running programs.
+        yield Workplace(checker, Path(folder))
+
+
+@dataclass
+class Attempt:
+    """One file, on its way through the checker."""
+
+    checker: Checker
+    exercise: Exercise
+    place: Workplace
+    seed: int
+    given_managed: bool = False  # Whether the judge passes managed arrays.
+
+    def compile(self, source: Path) -> Verdict:
+        """A pass here means only that it may be run. Its story holds any warnings."""
+        if source.stat().st_size > MOST_SOURCE_BYTES:
+            return Verdict("too-large", "The file is over 1 MB. Is it the right one?\n")
+        compiler = self.checker.compiler
+        own_files = self.place.bring(source, self.exercise)
+        command = self.place.confine(compiler.command(self.exercise.name), compiling=True)
+        status, words = run_limited(command, self.place.folder, COMPILE_SECONDS)
+        words = words.replace(str(source.resolve()), str(source))
+        if status is None:
+            return Verdict("compile-timeout", f"{words}nvcc took over {COMPILE_SECONDS} seconds.\n")
+        if status != 0:
+            return Verdict("compile-error", words)
+        names = included_files(os.fsdecode(self.place.read("included.d")))
+        files = {(self.place.folder / name).resolve() for name in names} - own_files
+        why = forbidden_include(files, compiler, self.checker.allowed)
+        return Verdict("forbidden-include", why + "\n") if why else Verdict("", words)
+
+    def judge(self, options: list[str], command: list[str]) -> tuple[dict[str, Any], str]:
+        judge = [str(self.checker.build / self.exercise.judge_target), f"--seed={self.seed}"]
+        judge += [f"--summary={self.place.summary}", f"--patience={self.checker.patience}"]
+        command = [*command, str(self.place.runner), str(self.place.folder / "work.so")]
+        self.place.summary.unlink(missing_ok=True)
+        # These would change what warpsim models, and a mark must not depend on the machine.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("WARPSIM_")}
+        result = subprocess.run(
+            [*judge, *options, "--", *self.place.confine(command, gpu="--gpu" in options)],
+            cwd=self.place.cwd,
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if result.returncode not in (0, 1) or not self.place.summary.exists():
+            cause = result.stderr.strip().removeprefix("error: ") or f"status {result.returncode}"
+            raise MachineError(f"{self.exercise.name} could not be judged: {cause}", BAD_INPUT)
+        return json.loads(self.place.summary.read_text(encoding="utf-8")), result.stdout
+
+    def is_barred_from_gpu(self) -> bool:
+        return self.checker.skip_managed and (
+            self.given_managed or any(call in self.place.read("work.so") for call in MANAGED_CALLS)
+        )
+
+    def run(
+        self, *, every_group: bool = False, warpsim_options: list[str] | None = None
+    ) -> Verdict:
+        options = ["--every-group"] * every_group
+        warpsim = [str(self.place.warpsim), f"--budget={BUDGET}", f"--memory={SIMULATED_MB}"]
+        summary, story = self.judge(options, [*warpsim, *(warpsim_options or [])])
+        self.given_managed = summary["managed"]
+        verdict = Verdict(summary["reason"], story, summary["groups"], summary["cases"])
+        if self.checker.compiler.gpu is None:
+            return verdict
+        if not verdict.passed:  # It may hang a GPU that others share.
+            return replace(verdict, gpu="it must pass on warpsim first")
+        if self.is_barred_from_gpu():
+            return replace(verdict, gpu="--skip-managed was given")
+        summary, story = self.judge([*options, "--gpu"], [])
+        if summary["reason"]:
+            story = f"It passes on warpsim, but not on the GPU.\n{story}"
+            return Verdict(summary["reason"], story, summary["groups"], verdict.cases, "failed")
+        return replace(verdict, gpu="passed")
+
+    def check(self, source: Path, **how: Any) -> Verdict:
+        compiled = self.compile(source)
+        if not compiled.passed:
+            return compiled
+        verdict = self.run(**how)
+        return replace(verdict, story=compiled.story + verdict.story)
+
+    def time_on_gpu(self) -> float:
+        """Milliseconds, for work that has been compiled. 0 if there is no time to give."""
+        return float(self.judge(["--gpu", "--time"], [])[0]["ms"])

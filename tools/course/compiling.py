@@ -1,0 +1,77 @@
+"""Compiles a student's file into a library that the runner can load, and sees what it included."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .exercises import Exercise
+from .project import ROOT, read_text
+from .simulate import FOR_WARPSIM, USUAL_ARCHITECTURE
+
+MOST_SOURCE_BYTES = 1 << 20
+HEADERS = [*sorted((ROOT / "tools/checker/include").glob("*.h")), ROOT / "common/check.h"]
+
+# Libraries that would do an exercise's work. The first two include each other.
+HEADER_ONLY = {"cub", "thrust"}
+LIBRARIES = re.compile(r"^(cub|thrust|cutlass|cute)$|^(cublas|cudnn|cufft|cusparse|cusolver|npp)")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    nvcc: Path
+    system_folders: tuple[Path, ...]  # Where CUDA's headers and the C library's are.
+    gpu: int | None  # The compute capability to add machine code for.
+
+    def command(self, name: str) -> list[str]:
+        """warpsim reads the same PTX on every machine, so that its counts are the same too."""
+        usual = f"compute_{USUAL_ARCHITECTURE}"
+        flags = [f"-gencode=arch={usual},code={usual}"]
+        if self.gpu is not None:
+            virtual = min(self.gpu, int(USUAL_ARCHITECTURE))
+            flags.append(f"-gencode=arch=compute_{virtual},code=sm_{self.gpu}")
+        flags += ["-std=c++17", "-shared", "-Xcompiler=-fPIC", "-nodlink", *FOR_WARPSIM]
+        flags += ["-diag-suppress=177,550"]  # A starter has names that it does not use yet.
+        outputs = ["-MD", "-MF", "included.d", "-o", "work.so"]
+        return [str(self.nvcc), *flags, *outputs, f"{name}.cu"]
+
+
+def find_system_folders(nvcc: Path) -> tuple[Path, ...]:
+    """Asked to be talkative, the preprocessor lists where it looks."""
+    command = [str(nvcc), "-E", "-Xcompiler=-v", "-x", "cu", os.devnull]
+    listing = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+    folders = re.findall(r"^ (/.*)$", listing.stderr, re.MULTILINE)
+    return tuple(Path(folder).resolve() for folder in folders if os.path.isdir(folder))  # noqa: PTH112
+
+
+def lay_out(source: Path, exercise: Exercise, folder: Path, called: Path | None) -> None:
+    """nvcc hands paths to a shell, and reads no UTF-16, so it is given plain copies.
+
+    Messages will name the file as `called`.
+    """
+    for header in [exercise.header, *HEADERS]:
+        shutil.copyfile(header, folder / header.name)
+    can_be_quoted = called and str(called).isprintable() and not set(str(called)) & set('"\\')
+    first_line = f'#line 1 "{called}"\n' if can_be_quoted else ""
+    (folder / f"{exercise.name}.cu").write_text(first_line + read_text(source), encoding="utf-8")
+
+
+def included_files(rule: str) -> list[str]:
+    """nvcc writes a Makefile's rule, with one file on each line after the source."""
+    names = [line.rstrip("\\").strip().replace("\\ ", " ") for line in rule.splitlines()[1:]]
+    return [name for name in names if name]
+
+
+def forbidden_include(files: set[Path], compiler: Compiler, allowed: frozenset[str]) -> str | None:
+    """Says why, if one of the files is not the system's, or is a library's."""
+    for file in sorted(files):
+        homes = [home for home in compiler.system_folders if file.is_relative_to(home)]
+        if not homes:
+            return f"It includes {file}. Your work must all be in the one file."
+        for part in file.relative_to(max(homes, key=lambda home: len(home.parts))).parts:
+            found = LIBRARIES.match(part)
+            if found and not (found[0] in HEADER_ONLY and allowed & HEADER_ONLY):
+                return f"It includes {found[0]}, a library that would do the work. Write your own."
+    return None

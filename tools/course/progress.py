@@ -1,0 +1,62 @@
+"""Which exercises a student has passed, and how many hints they have seen.
+
+The file is {"version": 1, "exercises": {NAME: {"done": true, "hints": 2}}}. Whatever else it holds
+is kept as it is. None of the student's work is in it.
+"""
+
+import json
+from typing import Any
+
+from .project import ROOT, CourseError, locked, say, unused_name, write_whole
+
+PROGRESS = ROOT / ".progress.json"
+VERSION = 1
+
+
+def is_sound(stored: Any) -> bool:
+    return (
+        isinstance(stored, dict)
+        and stored.get("version") == VERSION
+        and isinstance(stored.get("exercises"), dict)
+        and all(
+            isinstance(entry, dict)
+            and isinstance(entry.get("done", False), bool)
+            and isinstance(entry.get("hints", 0), int)
+            for entry in stored["exercises"].values()
+        )
+    )
+
+
+def load() -> dict[str, Any]:
+    try:
+        stored = json.loads(PROGRESS.read_bytes())
+    except FileNotFoundError:
+        return {"version": VERSION, "exercises": {}}
+    except (ValueError, RecursionError):
+        stored = None
+    if is_sound(stored):
+        return dict(stored)
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise CourseError(f"{PROGRESS} is from a later release of the course; update this one")
+    kept = PROGRESS.rename(unused_name(PROGRESS, "damaged"))
+    say(
+        f"warning: {PROGRESS.name} was damaged, and is now {kept.name}. Your files are untouched; "
+        "./course check --all marks again what you have done."
+    )
+    return load()
+
+
+def done_names() -> set[str]:
+    return {name for name, entry in load()["exercises"].items() if entry.get("done")}
+
+
+def hints_seen(name: str) -> int:
+    return max(0, int(load()["exercises"].get(name, {}).get("hints", 0)))
+
+
+def record(name: str, **facts: bool | int) -> None:
+    with locked("progress"):
+        stored = load()
+        stored["exercises"].setdefault(name, {}).update(facts)
+        write_whole(PROGRESS, json.dumps(stored, indent=2) + "\n")

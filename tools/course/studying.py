@@ -1,0 +1,162 @@
+"""The student's commands: list, check, hint, solution and reset."""
+
+import json
+import re
+import shutil
+import sys
+from itertools import groupby
+
+from . import progress
+from .checking import Checker
+from .exercises import Exercise, all_exercises, find_exercise
+from .project import (
+    RIGHT,
+    ROOT,
+    WRONG,
+    CourseError,
+    from_here,
+    read_text,
+    say,
+    unused_name,
+    write_whole,
+)
+from .terminal import BOLD, GREEN, bar, paint
+from .verdicts import Wishes, check_aloud
+
+ALL_DONE = "You have passed every exercise. Name one to go back to it."
+
+
+def next_unfinished(after: Exercise | None = None) -> Exercise | None:
+    exercises = all_exercises()
+    names = [exercise.name for exercise in exercises]
+    start = names.index(after.name) + 1 if after and after.name in names else 0
+    done = progress.done_names()
+    return next((e for e in exercises[start:] + exercises[:start] if e.name not in done), None)
+
+
+def chosen(name: str | None) -> Exercise | None:
+    return find_exercise(name) if name else next_unfinished()
+
+
+def progress_line() -> str:
+    names = {exercise.name for exercise in all_exercises()}
+    return f"Progress: {bar(len(names & progress.done_names()), len(names))}"
+
+
+def is_untouched(exercise: Exercise) -> bool:
+    return exercise.starter.is_file() and read_text(exercise.starter) == read_text(
+        exercise.pristine
+    )
+
+
+def task_text(exercise: Exercise) -> str:
+    plain = re.sub(r"```\w*\n(.*?)\n```", r"    \1", exercise.task, flags=re.DOTALL)
+    plain = plain.replace("## Example\n", "For example:").replace("**", "")
+    lines = f"{exercise.lines} line{'s' * (exercise.lines != 1)}"
+    return (
+        f"{paint(exercise.title, BOLD)}  (lesson {exercise.lesson}; about {lines}, "
+        f"{exercise.minutes} minutes)\n\n{plain}\n\nEdit {from_here(exercise.starter)}\n"
+    )
+
+
+def run_list(*, as_json: bool) -> int:
+    exercises = all_exercises()
+    done = progress.done_names()
+    if as_json:
+        rows = [
+            {
+                "name": each.name,
+                "lesson": each.lesson,
+                "kind": each.kind,
+                "starter": str(each.starter.relative_to(ROOT)),
+                "solution": str(each.solution.relative_to(ROOT))
+                if each.solution.exists()
+                else None,
+                "done": each.name in done,
+                "title": each.title,
+                "points": each.points,
+                "minutes": each.minutes,
+            }
+            for each in exercises
+        ]
+        print(json.dumps(rows, indent=2))
+        return RIGHT
+    following = next_unfinished()
+    for lesson, members in groupby(exercises, key=lambda each: each.lesson):
+        print(paint(lesson, BOLD))
+        for each in members:
+            state = paint("done", GREEN) if each.name in done else "next" * (each == following)
+            print(
+                f"  {state:<4}  {each.name:<17}{each.kind:<6}{each.points:>3} pt"
+                f"{each.minutes:>4} min  {each.title}"
+            )
+    print(f"\n{progress_line()}")
+    if following:
+        print(f"Go on with {following.name}: ./course watch")
+    return RIGHT
+
+
+def run_check(checker: Checker, exercise: Exercise, wishes: Wishes) -> int:
+    own = wishes.file is None
+    if own and is_untouched(exercise):
+        print(task_text(exercise), flush=True)
+    if not check_aloud(checker, exercise, wishes).passed:
+        if own:
+            print(f"For a hint: ./course hint {exercise.name}")
+        return WRONG
+    if own:
+        following = next_unfinished(exercise)
+        if exercise.solution.exists():
+            print(f"Compare with the solution: ./course solution {exercise.name}")
+        print(progress_line())
+        print(f"Next: ./course check {following.name}" if following else ALL_DONE)
+    return RIGHT
+
+
+def next_hint(exercise: Exercise) -> str:
+    """Each call shows one more."""
+    total = len(exercise.hints)
+    shown = min(progress.hints_seen(exercise.name) + 1, total)
+    progress.record(exercise.name, hints=shown)
+    parts = [
+        f"{paint(f'Hint {number} of {total}', BOLD)} for {exercise.name}:\n{hint}\n"
+        for number, hint in enumerate(exercise.hints[:shown], 1)
+    ]
+    if shown < total:
+        return "\n".join([*parts, "Ask again for a more direct one."])
+    last = f"Still stuck? Read docs/{exercise.lesson}.md again"
+    if exercise.solution.exists():
+        last += f", or see ./course solution {exercise.name}"
+    return "\n".join([*parts, last])
+
+
+def run_solution(exercise: Exercise, *, sure: bool) -> int:
+    if not exercise.solution.exists():
+        raise CourseError(
+            f"this copy of the course has no solutions; try ./course hint {exercise.name}"
+        )
+    if not sure and exercise.name not in progress.done_names():
+        question = f"You have not passed {exercise.name} yet. Show its solution anyway? [y/N] "
+        print(question, end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline() if sys.stdin else ""
+        if not answer:
+            say("")
+            raise CourseError("there was no answer; to see the solution anyway, add --yes")
+        if answer.strip().lower() not in ("y", "yes"):
+            say(f"For a hint instead: ./course hint {exercise.name}")
+            return RIGHT
+    say(str(from_here(exercise.solution)))
+    print(read_text(exercise.solution), end="")
+    return RIGHT
+
+
+def run_reset(exercise: Exercise) -> int:
+    fresh = read_text(exercise.pristine)
+    if exercise.starter.is_file() and not is_untouched(exercise):
+        copy = unused_name(exercise.starter, "saved")
+        shutil.copy2(exercise.starter, copy)
+        print(f"Your work is kept in {from_here(copy)}")
+    write_whole(exercise.starter, fresh)
+    progress.record(exercise.name, done=False)
+    print(f"{from_here(exercise.starter)} is as it was at the start")
+    return RIGHT

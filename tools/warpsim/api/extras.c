@@ -1,0 +1,39 @@
+// The calls that the real runtime does not have; see warpsim.h.
+#include "api/runtime.h"
+#include "warpsim.h"
+
+EXPORTED double warpsim_count(const char *names) {
+    runtime_lock();
+    Counts total = grand_total();
+    double sum = is_among("findings", strlen("findings"), names) ? (double)findings.count : 0;
+    runtime_unlock();
+    for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+        const char *name = COUNTER_NAMES[counter];
+        sum += is_among(name, strlen(name), names) ? (double)total.of[counter] : 0;
+    }
+    return sum;
+}
+
+EXPORTED void warpsim_label(const void *allocation, const char *label) {
+    runtime_lock();
+    Region *region = region_near((uint64_t)allocation);
+    if (region != NULL) {
+        region->label = copy_text(label, strlen(label));
+    }
+    runtime_unlock();
+}
+
+EXPORTED const char *warpsim_unfreed(void) {
+    static Phrase description;
+    runtime_lock();
+    const Region *region = region_first_unfreed();
+    if (region != NULL) {
+        description = describe_region(region);
+    }
+    runtime_unlock();
+    return region != NULL ? description.text : NULL;
+}
+
+EXPORTED void warpsim_spoil_floats(bool on) {
+    spoiling_floats = on;
+}
