@@ -109,6 +109,7 @@ class Attempt:
     place: Workplace
     seed: int
     given_managed: bool = False  # Whether the judge passes managed arrays.
+    telling_case: str = ""  # The one that failed, or else the largest.
 
     def compile(self, source: Path) -> Verdict:
         """A pass here means only that it may be run. Its story holds any warnings."""
@@ -154,12 +155,13 @@ class Attempt:
             self.given_managed or any(call in self.place.read("work.so") for call in MANAGED_CALLS)
         )
 
-    def run(
-        self, *, every_group: bool = False, warpsim_options: list[str] | None = None
-    ) -> Verdict:
+    def warpsim(self) -> list[str]:
+        return [str(self.place.warpsim), f"--budget={BUDGET}", f"--memory={SIMULATED_MB}"]
+
+    def run(self, *, every_group: bool = False) -> Verdict:
         options = ["--every-group"] * every_group
-        warpsim = [str(self.place.warpsim), f"--budget={BUDGET}", f"--memory={SIMULATED_MB}"]
-        summary, story = self.judge(options, [*warpsim, *(warpsim_options or [])])
+        summary, story = self.judge(options, self.warpsim())
+        self.telling_case = summary["telling_case"]
         self.given_managed = summary["managed"]
         verdict = Verdict(summary["reason"], story, summary["groups"], summary["cases"])
         if self.checker.compiler.gpu is None:
@@ -174,12 +176,15 @@ class Attempt:
             return Verdict(summary["reason"], story, summary["groups"], verdict.cases, "failed")
         return replace(verdict, gpu="passed")
 
-    def check(self, source: Path, **how: Any) -> Verdict:
+    def check(self, source: Path, *, every_group: bool = False) -> Verdict:
         compiled = self.compile(source)
         if not compiled.passed:
             return compiled
-        verdict = self.run(**how)
+        verdict = self.run(every_group=every_group)
         return replace(verdict, story=compiled.story + verdict.story)
+
+    def run_telling_case(self, warpsim_options: list[str]) -> None:
+        self.judge([f"--case={self.telling_case}"], [*self.warpsim(), *warpsim_options])
 
     def time_on_gpu(self) -> float:
         """Milliseconds, for work that has been compiled. 0 if there is no time to give."""

@@ -37,6 +37,17 @@ def shared_options() -> Parser:
     return parser
 
 
+def page_option() -> Parser:
+    parser = Parser(prog="./course", add_help=False, allow_abbrev=False)
+    parser.add_argument(
+        "--html",
+        type=Path,
+        metavar="FILE",
+        help="write a page of counts and pictures, from warpsim",
+    )
+    return parser
+
+
 def command_parser() -> Parser:
     parser = Parser(
         prog="./course",
@@ -46,8 +57,9 @@ def command_parser() -> Parser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def add(name: str, summary: str) -> argparse.ArgumentParser:
+        parents = [shared_options()] + [page_option()] * (name in ("run", "check", "sim"))
         return commands.add_parser(
-            name, help=summary, description=summary, parents=[shared_options()], allow_abbrev=False
+            name, help=summary, description=summary, parents=parents, allow_abbrev=False
         )
 
     run = add("run", "set up, build, and run one lesson or all of them")
@@ -81,11 +93,15 @@ def dispatch(argv: list[str]) -> int:
     passed_on = argv[end + 1 :]
     shared, words = shared_options().parse_known_args(argv[:end])
     if words[:1] == ["run"] and words[1:2] not in (["--help"], ["-h"]):
+        page, words = page_option().parse_known_args(words)
+        if page.html and shared.device == "gpu":
+            raise CourseError("--html is made from a run on warpsim; leave out --device gpu")
+        simulate = bool(page.html) or should_simulate(shared.device)
         lesson = words[1] if words[1:] and not words[1].startswith("-") else None
         arguments = (
             words[2 if lesson else 1 :] + passed_on + ["--skip-managed"] * shared.skip_managed
         )
-        return run_lessons(lesson, arguments, shared.arch, simulate=should_simulate(shared.device))
+        return run_lessons(lesson, arguments, shared.arch, simulate=simulate, html=page.html)
 
     parser = command_parser()
     if words[:1] == ["sim"]:
@@ -93,9 +109,11 @@ def dispatch(argv: list[str]) -> int:
         options, rest = parser.parse_known_args(words)
         if unknown := [word for word in rest if word.startswith("-")]:
             parser.error(f"sim has no option {unknown[0]}")
-        settings = {name: getattr(options, name) for name in ("report", "budget", "memory")}
+        settings = {name: getattr(options, name) for name in ("budget", "memory")}
         files = options.files + [Path(word) for word in rest]
-        return run_simulation(files, flags, shared.arch, settings, passed_on)
+        return run_simulation(
+            files, flags, shared.arch, settings, passed_on, report=options.report, html=options.html
+        )
 
     options = parser.parse_args(words + passed_on)
     if options.command in cli_student.COMMANDS:

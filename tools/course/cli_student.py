@@ -8,6 +8,7 @@ from . import studying
 from .checking import Checker, prepare
 from .device import should_simulate
 from .exercises import Exercise, all_exercises
+from .page import require_page_name
 from .project import RIGHT, CourseError
 from .verdicts import Wishes, check_all, require_source
 from .watching import run_watch
@@ -48,8 +49,8 @@ def run_command(options: Namespace, shared: Namespace) -> int:
         return studying.run_list(as_json=options.json)
     name = options.name
     if options.command == "check" and options.all:
-        if name or options.file or options.seed is not None:
-            raise CourseError("--all takes no name, file or seed; give one or the other")
+        if name or options.file or options.html or options.seed is not None:
+            raise CourseError("--all takes no name, file, page or seed; give one or the other")
         return check_all(checker_for(*all_exercises()), all_exercises())
     if options.command == "check" and options.file and not name:
         named = [each.name for each in all_exercises() if each.name == options.file.stem]
@@ -64,7 +65,8 @@ def run_command(options: Namespace, shared: Namespace) -> int:
     match options.command:
         case "check":
             require_source(exercise, options.file)
-            wishes = Wishes(options.file, options.seed)
+            require_page_name(options.html, options.file)
+            wishes = Wishes(options.file, options.seed, options.html)
             return studying.run_check(checker_for(exercise), exercise, wishes)
         case "watch":
             return run_watch(exercise, checker_for)

@@ -40,7 +40,7 @@ class Compiler:
 
 def find_system_folders(nvcc: Path) -> tuple[Path, ...]:
     """Asked to be talkative, the preprocessor lists where it looks."""
-    command = [str(nvcc), "-E", "-Xcompiler=-v", "-x", "cu", os.devnull]
+    command = [str(nvcc), "-E", "-Xcompiler=-v", "-x", "c++", os.devnull]
     listing = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
     folders = re.findall(r"^ (/.*)$", listing.stderr, re.MULTILINE)
     return tuple(Path(folder).resolve() for folder in folders if os.path.isdir(folder))  # noqa: PTH112

@@ -4,9 +4,11 @@ import difflib
 import signal
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 from .building import build
 from .device import SIMULATOR_TARGET, WARPSIM
+from .page import page_of_run, require_page_name
 from .project import BAD_INPUT, BUILD, RIGHT, ROOT, WRONG, CourseError, say
 
 
@@ -49,16 +51,21 @@ def exit_status(returncode: int, program: str) -> int:
     return WRONG
 
 
-def run_lessons(word: str | None, arguments: list[str], arch: str | None, *, simulate: bool) -> int:
+def run_lessons(
+    word: str | None, arguments: list[str], arch: str | None, *, simulate: bool, html: Path | None
+) -> int:
+    require_page_name(html)
+    if html and not word:
+        raise CourseError("--html makes a page about one lesson; name it, as in ./course run 5")
     lessons = [find_lesson(word)] if word else all_lessons()
     build(arch, [lesson.target for lesson in lessons] + [SIMULATOR_TARGET] * simulate)
     worst = RIGHT
     for lesson in lessons:
         if lesson is not lessons[0] and "--json" not in arguments:
             print(flush=True)
-        result = subprocess.run(
-            [*[WARPSIM] * simulate, BUILD / lesson.target, *arguments], check=False
-        )
+        with page_of_run(html, f"Lesson {lesson.folder}") as options:
+            command = [*[str(WARPSIM)] * simulate, *options, str(BUILD / lesson.target)]
+            result = subprocess.run([*command, *arguments], check=False)
         worst = max(worst, exit_status(result.returncode, lesson.name))
         if worst == BAD_INPUT:
             break  # The others would only say the same.

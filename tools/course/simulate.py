@@ -8,6 +8,7 @@ from pathlib import Path
 from .building import build
 from .device import SIMULATOR_TARGET, WARPSIM
 from .lessons import exit_status
+from .page import page_of_run, require_page_name
 from .probe import ProbeError, find_architectures
 from .project import BUILD, CourseError, require_writable
 
@@ -47,13 +48,17 @@ def run_simulation(
     arch: str | None,
     settings: dict[str, object],
     arguments: list[str],
+    *,
+    report: Path | None,
+    html: Path | None,
 ) -> int:
     for file in files:
         if not file.is_file():
             raise CourseError(f"there is no file {file}; check the path")
         if file.suffix not in (".cu", ".c", ".cc", ".cpp"):
             raise CourseError(f"{file} is not source; name .cu, .c or .cpp files")
-    if isinstance(report := settings["report"], Path):
+    require_page_name(html, report, *files)
+    if report:
         require_writable(report)
         if report.exists() and any(report.samefile(file) for file in files):
             raise CourseError(f"--report {report} would overwrite the source; choose another name")
@@ -73,5 +78,6 @@ def run_simulation(
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
             raise CourseError("the program does not compile; the first error above says where")
         options = [f"--{name}={value}" for name, value in settings.items() if value is not None]
-        result = subprocess.run([WARPSIM, *options, program, *arguments], check=False)
+        with page_of_run(html, ", ".join(file.name for file in files), report) as outputs:
+            result = subprocess.run([WARPSIM, *options, *outputs, program, *arguments], check=False)
     return exit_status(result.returncode, "warpsim")

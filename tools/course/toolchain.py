@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -102,11 +103,13 @@ def look_for(name: str, oldest: Version, package: fetch.Package, driver: Driver 
 
 def look_for_all(driver: Driver | None) -> list[Search]:
     needs_12 = driver is not None and bool(driver.gpus) and driver.cuda_version[0] == 12
-    return [
-        look_for("nvcc", (12, 0), fetch.CUDA_12 if needs_12 else fetch.CUDA_13, driver),
-        look_for("meson", (1, 7), fetch.MESON, driver),
-        look_for("ninja", (1, 10), fetch.NINJA, driver),
+    wanted = [
+        ("nvcc", (12, 0), fetch.CUDA_12 if needs_12 else fetch.CUDA_13),
+        ("meson", (1, 7), fetch.MESON),
+        ("ninja", (1, 10), fetch.NINJA),
     ]
+    with ThreadPoolExecutor() as pool:  # Every check of an exercise waits for this.
+        return list(pool.map(lambda tool: look_for(tool[0], tool[1], tool[2], driver), wanted))
 
 
 def missing_host_compiler() -> str | None:

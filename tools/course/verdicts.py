@@ -10,7 +10,8 @@ from pathlib import Path
 from . import progress
 from .checking import Attempt, Checker, Verdict, own_workplace
 from .exercises import Exercise
-from .project import RIGHT, WRONG, CourseError, from_here
+from .page import page_of_run
+from .project import RIGHT, WRONG, CourseError, from_here, say
 from .terminal import GREEN, RED, paint
 
 
@@ -64,6 +65,11 @@ def check_aloud(checker: Checker, exercise: Exercise, wishes: Wishes) -> Verdict
             again = ["./course", "check", exercise.name, "--seed", str(seed)]
             again += ["--file", str(source)] * (wishes.file is not None)
             print(f"To repeat it: {shlex.join(again)}", flush=True)
+        if wishes.html and attempt.telling_case:
+            with page_of_run(wishes.html, f"{exercise.name}: {exercise.title}") as options:
+                attempt.run_telling_case(options)
+        elif wishes.html:
+            say(f"{wishes.html} is not written, since nothing ran")
         may_time = verdict.gpu == "passed" or (
             verdict.reason == "too-slow" and verdict.gpu and not attempt.is_barred_from_gpu()
         )

@@ -61,6 +61,8 @@ def show_check(checker: Checker, exercise: Exercise, *, with_task: bool) -> None
     try:
         if check_aloud(checker, exercise, Wishes()).passed:
             advice = "Press n for the next exercise." if next_unfinished() else ALL_DONE
+            if exercise.solution.exists():
+                advice += f" To compare: ./course solution {exercise.name}"
         elif with_task or is_untouched(exercise):
             print(f"\n{task_text(exercise)}", end="")  # Last, where a small window still shows it.
     except (CourseError, OSError) as error:

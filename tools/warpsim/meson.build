@@ -16,7 +16,7 @@ warpsim_core = static_library('warpsim_core',
     'check/copies.c', 'check/history.c', 'check/host_access.c', 'check/host_io.c',
     'check/order.c', 'check/race.c', 'check/race_report.c', 'check/thread_order.c',
     'check/unset.c', 'report/counters.c', 'report/findings.c', 'report/host_place.c',
-    'report/report.c',
+    'report/json.c', 'report/report.c', 'report/trace.c', 'machine/tracing.c',
     'api/allocation.c', 'api/copy.c', 'api/device.c', 'api/extras.c',
     'api/fatbin.c', 'api/launch.c',
     'api/modules.c', 'api/queue.c', 'api/runtime.c', 'api/streams.c',
@@ -40,7 +40,8 @@ endforeach
 
 warpsim = executable('warpsim', 'launcher/main.c', 'launcher/program.c',
     objects: warpsim_core.extract_objects('base/base.c', 'base/site.c', 'report/counters.c',
-                                          'report/findings.c', 'report/report.c'),
+                                          'report/findings.c', 'report/json.c', 'report/report.c',
+                                          'report/trace.c'),
     c_args: ['-D_GNU_SOURCE', '-DPRIVATE_LIBDIR="@0@"'.format(private_libdir)],
     dependencies: warpsim_needs, install: true)
 alias_target('simulator', warpsim, warpsim_libraries)

@@ -14,6 +14,7 @@ typedef struct Judging {
     uint64_t seed;
     bool every_group; // Go on after a failure, for partial credit.
     bool only_time;
+    Size only_case;
     const char *summary_path;
     Child child;
 
@@ -21,6 +22,7 @@ typedef struct Judging {
     double ms;
     bool given_up;          // No later group is tried.
     char reason[NAME_SIZE]; // Of the first failure.
+    Size telling;           // The case that is most worth a closer look.
 } Judging;
 
 static const char *const GROUP_NAMES[GROUPS] = {"small", "whole", "awkward"};
@@ -79,7 +81,7 @@ static void check_who_computes(Judging *judging, Size size) {
 }
 
 static void try_goals(Judging *judging) {
-    Size size = EXERCISE.measured;
+    Size size = judging->telling = EXERCISE.measured;
     Trial *trial = trial_run(&judging->child, size, seed_for(judging, size), (Request){0});
     if (trial->reason[0] == '\0') {
         require_gpu_work(trial, false);
@@ -105,6 +107,9 @@ static bool try_case(Judging *judging, const Size *size, const Size *group) {
     if (trial->reason[0] == '\0' && trial->reply.simulated && size == last_of(group)) {
         // A speed-up has goals of its own for how well the work is shared.
         require_gpu_work(trial, group == EXERCISE.awkward && EXERCISE.goals == NULL);
+    }
+    if (judging->reason[0] == '\0') {
+        judging->telling = *size;
     }
     return conclude(judging, trial);
 }
@@ -162,16 +167,25 @@ static void write_summary(const Judging *judging, const bool *passed) {
         fprintf(file, "%s\"%s\": %s", group > 0 ? ", " : "", GROUP_NAMES[group],
                 passed[group] && !voided ? "true" : "false");
     }
-    fputs("}}\n", file);
+    Size size = judging->telling;
+    fprintf(file, "}, \"telling_case\": \"%d,%d,%d\"}\n", size.a, size.b, size.c);
     if (fclose(file) != 0) {
         refuse("the judge cannot write %s", judging->summary_path);
     }
+}
+
+static Size size_from(char *text) {
+    Size size = {.a = (int)strtol(text, &text, 10)};
+    size.b = (int)strtol(text + (*text == ','), &text, 10);
+    size.c = (int)strtol(text + (*text == ','), &text, 10);
+    return size;
 }
 
 int main(int argc, char **argv) {
     static const struct option OPTIONS[] = {
         {"seed", required_argument, NULL, 's'},     {"summary", required_argument, NULL, 'o'},
         {"patience", required_argument, NULL, 'p'}, // Seconds for each case.
+        {"case", required_argument, NULL, 'c'},     // Only this one, as the summary writes it.
         {"every-group", no_argument, NULL, 'e'},    {"gpu", no_argument, NULL, 'g'},
         {"time", no_argument, NULL, 't'},           {0},
     };
@@ -181,6 +195,7 @@ int main(int argc, char **argv) {
         judging.seed = option == 's' ? strtoull(optarg, NULL, 10) : judging.seed;
         judging.summary_path = option == 'o' ? optarg : judging.summary_path;
         judging.child.patience_s = option == 'p' ? strtod(optarg, NULL) : judging.child.patience_s;
+        judging.only_case = option == 'c' ? size_from(optarg) : judging.only_case;
         judging.every_group |= option == 'e';
         judging.only_time |= option == 't';
         simulated &= option != 'g';
@@ -194,7 +209,10 @@ int main(int argc, char **argv) {
 #endif
 
     bool passed[GROUPS] = {0};
-    if (!judging.only_time) {
+    if (judging.only_case.a > 0) {
+        Size size = judging.only_case;
+        conclude(&judging, trial_run(&judging.child, size, seed_for(&judging, size), (Request){0}));
+    } else if (!judging.only_time) {
         try_everything(&judging, simulated, passed);
     } else if (EXERCISE.timed.a > 0) {
         Trial *trial =

@@ -21,6 +21,7 @@ static const char USAGE[] =
     "Runs a CUDA program on the CPU, and explains its mistakes by source line.\n"
     "Build the program with: nvcc -cudart shared -no-compress -lineinfo -g\n\n"
     "  --report FILE   write the findings and the counts there, as JSON\n"
+    "  --trace         add to that what each lane touched, in a sample of each kernel\n"
     "  --budget N      stop when no block has ended in N warp instructions (default %d)\n"
     "  --memory MB     the simulated GPU's memory (default %d)\n\n"
     "Exit status: 1 after a finding, 2 if it cannot be run, and otherwise the program's own.\n";
@@ -64,14 +65,13 @@ static void start_report(const char *path) {
 
 static const char *parse_options(int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"report", required_argument, NULL, 'r'},
-        {"budget", required_argument, NULL, 'b'},
-        {"memory", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"report", required_argument, NULL, 'r'}, {"trace", no_argument, NULL, 't'},
+        {"budget", required_argument, NULL, 'b'}, {"memory", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     const char *report = NULL;
     unsetenv(REPORT_VARIABLE);
+    unsetenv(TRACE_VARIABLE);
     opterr = 0;
     for (int option = 0; (option = getopt_long(argc, argv, "+h", OPTIONS, NULL)) != -1;) {
         if (option == 'h') {
@@ -79,6 +79,8 @@ static const char *parse_options(int argc, char **argv) {
             exit(0);
         } else if (option == 'r') {
             report = optarg;
+        } else if (option == 't') {
+            setenv(TRACE_VARIABLE, "1", true);
         } else if (option == '?') {
             refuse("'%s' is not an option, or lacks its value; see warpsim --help",
                    argv[optind - 1]);
@@ -88,6 +90,9 @@ static const char *parse_options(int argc, char **argv) {
     }
     if (optind == argc) {
         refuse("no program was named; see warpsim --help");
+    }
+    if (report == NULL && getenv(TRACE_VARIABLE) != NULL) {
+        refuse("--trace adds to the report; give --report FILE too");
     }
     require_number(BUDGET_VARIABLE, "--budget", INT64_MAX);
     require_number(MEMORY_VARIABLE, "--memory", MOST_MEMORY_MB);

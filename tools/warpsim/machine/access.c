@@ -64,7 +64,8 @@ typedef struct Access {
     size_t bytes; // For each lane.
     Lanes addresses;
     Mask left, global, shared;
-    Mask hosts; // Those of `global` that the host can reach too.
+    Mask hosts;                 // Those of `global` that the host can reach too.
+    const Region *first_region; // In shared or global memory, even if the access missed it.
 } Access;
 
 static void access_begin(Access *access, const Step *step, int values) {
@@ -79,6 +80,7 @@ static void access_begin(Access *access, const Step *step, int values) {
     access->bytes = values * type_bytes(in->type);
     access->left = step->lanes;
     access->global = access->shared = access->hosts = 0;
+    access->first_region = NULL;
     unset_require(step, in->sources[0]);
 }
 
@@ -87,6 +89,10 @@ static bool access_next(Access *access, Group *group) {
     while (access->left != 0 && !step_launch(access->step)->error) {
         int first = first_lane(access->left);
         Region *region = region_for(access->step, access->addresses[first], &group->private_view);
+        if (access->first_region == NULL && region != NULL && region->kind != REGION_PRIVATE &&
+            region->kind != REGION_CONSTANT) {
+            access->first_region = region;
+        }
         Mask fitting = 0;
         if (region != NULL && !region->freed && region->size >= access->bytes) {
             uint64_t last = region->size - access->bytes;
@@ -117,6 +123,13 @@ static bool access_next(Access *access, Group *group) {
         return true;
     }
     return false;
+}
+
+static void access_trace(const Access *access, const char *verb) {
+    if (access->step->warp->block->traced != NULL && access->first_region != NULL) {
+        trace_access(access->step, verb, access->first_region, access->addresses,
+                     access->global | access->shared, access->bytes);
+    }
 }
 
 static void count_stores_to_host(const Access *access) {
@@ -210,6 +223,7 @@ void run_load(const Step *step) {
         order_observe(step);
     }
     access_count(&access, false);
+    access_trace(&access, "load");
 }
 
 // Returns whether that changed anything.
@@ -256,6 +270,7 @@ void run_store(const Step *step) {
         order_publish(step);
     }
     access_count(&access, true);
+    access_trace(&access, "store");
     count_stores_to_host(&access);
 }
 
@@ -292,6 +307,7 @@ void run_atomic(const Step *step) {
         order_observe(step);
     }
     step_counts(step)->of[COUNT_atomics] += lane_count(step->lanes);
+    access_trace(&access, "atomic");
     count_stores_to_host(&access);
 }
 

@@ -105,6 +105,7 @@ static bool release(Block *block, int barrier, const Gathering *gathering, int a
         report_leavers(block, &gathering->first, missing);
     }
     step_counts(&gathering->first)->of[COUNT_barriers]++;
+    trace_barrier(&gathering->first);
     block->arrived[barrier] = 0;
     order_barrier(block);
     EACH_WAITING_PATH(block, warp, path) {

@@ -68,6 +68,7 @@ static void block_free(Block *block) {
 static void block_start(Block *block, uint64_t index) {
     Launch *launch = block->launch;
     block->number = order_new_block();
+    trace_block(block, index);
     for (int axis = 0; axis < 3; axis++) {
         block->index[axis] = (uint32_t)(index % launch->grid[axis]);
         index /= launch->grid[axis];
@@ -116,6 +117,7 @@ void launch_run(Launch *launch) {
         (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
     launch->budget = (Budget){.limit = setting(BUDGET_VARIABLE, DEFAULT_BUDGET)};
     launch->kernel->tally->whole.of[COUNT_launches]++;
+    trace_launch(launch);
 
     LIST(Block *) blocks = {0}; // The first `running` are running, and the rest are spare.
     size_t running = 0;

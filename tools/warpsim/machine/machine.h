@@ -45,6 +45,7 @@ typedef struct Launch {
     LaunchOrder order;
 
     Budget budget;
+    bool traced;
     cudaError_t error; // Once set, nothing more runs.
 } Launch;
 
@@ -96,6 +97,7 @@ typedef struct Block {
     int arrived[BARRIERS]; // Threads that have passed by a barrier with bar.arrive.
     bool spinning;         // A warp seems to be waiting for another thread.
     BlockOrder order;
+    struct TracedBlock *traced; // NULL for most.
 } Block;
 
 typedef struct Step {
@@ -153,6 +155,13 @@ void path_go_to(Path *path, int at);
 void path_add(Warp *warp, Mask lanes, Frame *frame, int at);
 void step_write(const Step *step, int result, const uint64_t *values);
 Mask lanes_where(const uint64_t *predicate, bool negated);
+
+// tracing.c
+void trace_launch(Launch *launch);
+void trace_block(Block *block, uint64_t index);
+void trace_access(const Step *step, const char *verb, const Region *region,
+                  const uint64_t *addresses, Mask reached, size_t bytes);
+void trace_barrier(const Step *step);
 
 // budget.c: called where a path goes back to instruction `target`. It may end the run.
 void budget_check(const Step *step, int target);

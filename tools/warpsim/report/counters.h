@@ -29,6 +29,7 @@ typedef struct Tally {
     const char *name;
     Counts whole;           // What belongs to no line: launches and blocks.
     LIST(Counts *) by_line; // For each Site, or NULL.
+    struct Trace *trace;    // If one was asked for.
 } Tally;
 
 typedef LIST(Tally *) Tallies;
