@@ -67,4 +67,6 @@ subdir('tools/warpsim')
 subdir('tools/checker')
 subdir('exercises')
 subdir('tools/bench')
-subdir('tests')
+if fs.is_dir('tests') # An autograder has none.
+  subdir('tests')
+endif

@@ -9,15 +9,22 @@ endforeach
 
 # The benchmark needs a GPU to run, but it must compile everywhere.
 programs = is_variable('bench') ? [bench, bench_timer] : []
-programs += [warpsim, warpsim_libraries, runner, judges]
+programs += [warpsim, warpsim_libraries, runner, confine, judges]
 foreach folder, lesson : lessons
   programs += lesson
 endforeach
 
-foreach name : ['bad_input', 'checker', 'course', 'exercises', 'fuzzing', 'lessons', 'mistakes',
-                'on_gpu', 'search', 'setup', 'studying', 'warpsim']
+# The slowest go first. A handout has none of those in teaching/, which hold answers.
+scripts = ['lessons', 'mistakes', 'setup', 'bad_input', 'course', 'fuzzing', 'on_gpu', 'search',
+           'warpsim']
+if fs.is_dir('teaching')
+  scripts = ['grading', 'book', 'exercises', 'handing_out', 'studying', 'checker', 'page',
+             'submissions'] + scripts
+endif
+priority = 100
+foreach name : scripts
+  priority = priority - 1
   test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
        env: {'COURSE_BUILD': meson.project_build_root(), 'COURSE_NVCC': nvcc.cmd_array()[-1]},
-       protocol: 'tap', timeout: 3600,
-       priority: name in ['exercises', 'lessons', 'mistakes', 'setup'] ? 1 : 0) # The slowest go first.
+       protocol: 'tap', timeout: 3600, priority: priority)
 endforeach

@@ -23,6 +23,7 @@ class TapResult(unittest.TestResult):
 
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tools"))
+    sys.path.append(str(Path(__file__).resolve().with_name("teaching")))
     result = TapResult()
     unittest.defaultTestLoader.loadTestsFromNames(sys.argv[1:]).run(result)
     print(f"1..{result.testsRun}")

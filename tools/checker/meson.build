@@ -7,4 +7,5 @@ judge_library = static_library('judge', 'judge/child.c', 'judge/explain.c', 'jud
 # A student's code is loaded into this, and calls cuda_check and exercise_clock_ms there.
 runner = executable('runner', 'runner/arrays.c', 'runner/main.c', export_dynamic: true,
     include_directories: checker_includes, dependencies: common, kwargs: program)
-alias_target('checker', runner, warpsim, warpsim_libraries)
+confine = executable('confine', 'confine.c')
+alias_target('checker', runner, confine, warpsim, warpsim_libraries)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from .assignment import handed_out
 from .building import build
 from .compiling import (
     MOST_SOURCE_BYTES,
@@ -59,14 +60,18 @@ class Checker:
     patience: float = 10  # Seconds for each case.
 
 
+def compiler_for(nvcc: Path, *, simulate: bool) -> Compiler:
+    gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
+    return Compiler(nvcc, find_system_folders(nvcc), gpu)
+
+
 def prepare(
     exercises: Iterable[Exercise], arch: str | None, *, simulate: bool, skip_managed: bool
 ) -> Checker:
     targets = ["checker", *(exercise.judge_target for exercise in exercises)]
     tools, folder = build(arch, targets)
-    nvcc = tools.nvcc.path
-    gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
-    return Checker(Compiler(nvcc, find_system_folders(nvcc), gpu), folder, skip_managed)
+    compiler = compiler_for(tools.nvcc.path, simulate=simulate)
+    return Checker(compiler, folder, skip_managed, handed_out().libraries)
 
 
 class Workplace:
@@ -77,6 +82,7 @@ class Workplace:
         self.summary = folder / "summary.json"  # and the judge here.
         self.warpsim = checker.build / "tools/warpsim/warpsim"
         self.runner = checker.build / "tools/checker/runner"
+        self.library = str(folder / "work.so")
         self.cwd = Path.cwd()
 
     def bring(self, source: Path, exercise: Exercise) -> set[Path]:
@@ -132,7 +138,7 @@ class Attempt:
     def judge(self, options: list[str], command: list[str]) -> tuple[dict[str, Any], str]:
         judge = [str(self.checker.build / self.exercise.judge_target), f"--seed={self.seed}"]
         judge += [f"--summary={self.place.summary}", f"--patience={self.checker.patience}"]
-        command = [*command, str(self.place.runner), str(self.place.folder / "work.so")]
+        command = [*command, str(self.place.runner), self.place.library]
         self.place.summary.unlink(missing_ok=True)
         # These would change what warpsim models, and a mark must not depend on the machine.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("WARPSIM_")}

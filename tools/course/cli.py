@@ -12,6 +12,7 @@ from .doctor import run_doctor
 from .lessons import run_lessons
 from .project import BAD_INPUT, RIGHT, CourseError, say
 from .simulate import run_simulation, take_compiler_flags
+from .teaching import cli as cli_teaching
 from .testing import run_tests
 
 INTERRUPTED = 130
@@ -65,6 +66,7 @@ def command_parser() -> Parser:
     run = add("run", "set up, build, and run one lesson or all of them")
     run.add_argument("lesson", nargs="?", help="5, 05 or reduction; its own options may follow")
     cli_student.add_commands(add)
+    cli_teaching.add_commands(add)
     test = add("test", "set up, build, and run the tests")
     test.add_argument("names", nargs="*", metavar="NAME", help="only these tests")
     test.add_argument("--full", action="store_true", help="add the slow, exhaustive ones")
@@ -118,6 +120,8 @@ def dispatch(argv: list[str]) -> int:
     options = parser.parse_args(words + passed_on)
     if options.command in cli_student.COMMANDS:
         return cli_student.run_command(options, shared)
+    if options.command in cli_teaching.COMMANDS:
+        return cli_teaching.run_command(options, shared)
     match options.command:
         case "test":
             return run_tests(

@@ -36,7 +36,7 @@ def require_writable(path: Path) -> None:
         raise CourseError(f"cannot write {path}; name a file in a folder that exists")
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, mode: int | None = None) -> None:
     """Afterwards the file holds either the new text or the old, never a part."""
     if path.exists() and not path.is_file():
         path.write_text(text, encoding="utf-8")  # A pipe or a device cannot be replaced.
@@ -48,16 +48,22 @@ def write_whole(path: Path, text: str) -> None:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
+        if mode is not None:
+            draft.chmod(mode)
+        elif path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
 
 
-def read_text(path: Path) -> str:
+def decode_text(data: bytes) -> str:
     """As any editor may have saved it: UTF-8 with or without a mark, or UTF-16; any line ending."""
-    with path.open("rb") as file:
-        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return path.read_text(encoding="utf-16" if wide else "utf-8-sig", errors="replace")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    return decode_text(path.read_bytes())
 
 
 def from_here(path: Path) -> Path:

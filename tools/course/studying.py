@@ -7,6 +7,7 @@ import sys
 from itertools import groupby
 
 from . import progress
+from .assignment import handed_out
 from .checking import Checker
 from .exercises import Exercise, all_exercises, find_exercise
 from .project import (
@@ -62,6 +63,7 @@ def task_text(exercise: Exercise) -> str:
 def run_list(*, as_json: bool) -> int:
     exercises = all_exercises()
     done = progress.done_names()
+    points = {each.name: each.points for each in exercises} | handed_out().points
     if as_json:
         rows = [
             {
@@ -74,7 +76,7 @@ def run_list(*, as_json: bool) -> int:
                 else None,
                 "done": each.name in done,
                 "title": each.title,
-                "points": each.points,
+                "points": points[each.name],
                 "minutes": each.minutes,
             }
             for each in exercises
@@ -87,7 +89,7 @@ def run_list(*, as_json: bool) -> int:
         for each in members:
             state = paint("done", GREEN) if each.name in done else "next" * (each == following)
             print(
-                f"  {state:<4}  {each.name:<17}{each.kind:<6}{each.points:>3} pt"
+                f"  {state:<4}  {each.name:<17}{each.kind:<6}{points[each.name]:>3g} pt"
                 f"{each.minutes:>4} min  {each.title}"
             )
     print(f"\n{progress_line()}")

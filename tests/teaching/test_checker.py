@@ -134,7 +134,7 @@ class Verdicts(unittest.TestCase):
         self.assertNotEqual(inputs[0], inputs[2])
 
     def test_files_as_editors_save_them(self):
-        text = (ROOT / "tests/alternatives/saxpy.cu").read_text() + "// naïve"
+        text = (ROOT / "tests/teaching/alternatives/saxpy.cu").read_text() + "// naïve"
         for encoding in ("utf-8-sig", "utf-16", "latin-1"):
             with self.subTest(encoding):
                 verdict = check("saxpy", text.replace("\n", "\r\n").encode(encoding))

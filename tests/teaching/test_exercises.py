@@ -5,7 +5,7 @@ import unittest
 
 from bad_work import Cheats, without_safeguards
 from check_support import EXERCISES, check_each, checker, solution, usual_exercises
-from course.authoring import faults_on_paper, intended_reason
+from course.teaching.authoring import faults_on_paper, intended_reason
 from support import FULL, LESSONS, ROOT, needs_gpu
 
 has_solutions = unittest.skipUnless((ROOT / "solutions").exists(), "there are no solutions here")
@@ -34,7 +34,7 @@ class Exercises(unittest.TestCase):
     def test_starter_and_solution_differ_only_in_the_gaps_and_the_page_is_complete(self):
         for exercise in EXERCISES.values():
             with self.subTest(exercise.name):
-                self.assertEqual(faults_on_paper(exercise), [])
+                self.assertEqual(faults_on_paper(exercise, exercise.pristine), [])
 
     def test_every_starter_compiles_and_fails_for_its_intended_reason(self):
         jobs = {each.name: (each.name, each.pristine.read_text()) for each in usual_exercises()}
@@ -57,7 +57,7 @@ class Exercises(unittest.TestCase):
         self.assertEqual(skipped, {"cubes", "blend"} if checker().skip_managed else set())
 
     def test_another_right_answer_passes_in_each_lesson(self):
-        files = sorted(ROOT.glob("tests/alternatives/*.cu"))
+        files = sorted(ROOT.glob("tests/teaching/alternatives/*.cu"))
         lessons = {EXERCISES[file.stem].lesson for file in files}
         self.assertEqual(lessons, {lesson.folder for lesson in LESSONS})
         self.assert_all_pass(check_each({f.stem: (f.stem, f.read_text()) for f in files}))

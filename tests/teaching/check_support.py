@@ -7,10 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from course.checking import Attempt, Checker, Workplace
-from course.compiling import Compiler, find_system_folders
+from course.checking import Attempt, Checker, Workplace, compiler_for
 from course.exercises import all_exercises
-from course.probe import find_architectures
 from sim_support import NVCC
 from support import BUILD, HAS_GPU, SANITIZED, SKIP_MANAGED
 
@@ -21,8 +19,7 @@ os.environ["ASAN_OPTIONS"] = "protect_shadow_gap=0:" + os.environ.get("ASAN_OPTI
 
 @cache
 def checker(on_gpu=False, patience=60):
-    gpu = find_architectures("auto", [NVCC])[0] if on_gpu and HAS_GPU else None
-    compiler = Compiler(Path(NVCC), find_system_folders(Path(NVCC)), gpu)
+    compiler = compiler_for(Path(NVCC), simulate=not (on_gpu and HAS_GPU))
     return Checker(compiler, BUILD, SKIP_MANAGED, patience=patience)
 
 

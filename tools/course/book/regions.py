@@ -1,0 +1,77 @@
+"""The parts of a page that are made from something else. They stand in the page like this:
+
+    <!-- code: lessons/01-vector-add/1-add.cu add -->
+    ...
+    <!-- end -->
+
+Here are the kinds that need nothing but the checkout.
+"""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable
+
+from ..exercises import Exercise, all_exercises
+from ..project import ROOT, WRONG, CourseError, read_text
+
+Maker = Callable[[str], str]
+REGION = re.compile(r"^(<!-- ([a-z-]+): (.*?) -->\n).*?^<!-- end -->$", re.DOTALL | re.MULTILINE)
+
+
+def replace_regions(text: str, makers: dict[str, Maker]) -> str:
+    def made(region: re.Match[str]) -> str:
+        maker = makers.get(region[2])
+        return f"{region[1]}\n{maker(region[3])}\n\n<!-- end -->" if maker else region[0]
+
+    return REGION.sub(made, text)
+
+
+def fenced(language: str, text: str) -> str:
+    return f"```{language}\n{text.rstrip()}\n```"
+
+
+def table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [header, *rows]
+    cells = [f"| {' | '.join(map(str, line))} |" for line in lines]
+    return "\n".join([cells[0], "|---" * len(header) + "|", *cells[1:]])
+
+
+def excerpt(argument: str) -> str:
+    """`FILE NAME` is a whole function; `FILE FIRST ... LAST` runs from one text to the other."""
+    file, _, wanted = argument.partition(" ")
+    lines = read_text(ROOT / file).splitlines()
+    first, dots, last = wanted.partition(" ... ")
+    opening = re.compile(re.escape(first) if dots else rf"^\S.*\b{first}\(")
+    closing = re.compile(re.escape(last) if dots else r"^}")
+    try:
+        start = next(
+            at for at, line in enumerate(lines) if opening.search(line) and (dots or line[0] != "/")
+        )
+        end = next(at for at in range(start, len(lines)) if closing.search(lines[at]))
+    except StopIteration:
+        raise CourseError(
+            f"{file} no longer has '{wanted}'; mend the book's excerpt", WRONG
+        ) from None
+    chosen = lines[start : end + 1]
+    while dots and "".join(chosen).count("{") > "".join(chosen).count("}"):
+        chosen.append(lines[start + len(chosen)])  # Close what is open.
+    return fenced(
+        "c" if file.endswith((".c", ".h")) else "cuda", textwrap.dedent("\n".join(chosen))
+    )
+
+
+def exercise_table(lesson: str, exercises: list[Exercise] | None = None) -> str:
+    rows = [
+        [
+            f"[{each.name}](../exercises/{lesson}/{each.name}/README.md)",
+            each.kind,
+            each.title,
+            each.minutes,
+        ]
+        for each in exercises or all_exercises()
+        if each.lesson == lesson
+    ]
+    return table(["Exercise", "Kind", "About", "Minutes"], rows) if rows else "None is assigned."
+
+
+FROM_SOURCE: dict[str, Maker] = {"code": excerpt, "exercises": exercise_table}

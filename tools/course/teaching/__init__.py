@@ -1,0 +1,1 @@
+"""The instructor's commands: handout, grade, gradescope and new."""

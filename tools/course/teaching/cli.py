@@ -1,0 +1,125 @@
+"""The command line of the instructor's commands."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..assignment import Assignment, choose_assignment
+from ..checking import prepare
+from ..device import should_simulate
+from ..exercises import find_exercise
+from ..project import CourseError, say
+from . import authoring, slurm
+from .gradebook import read_gradebook
+from .grading import grade_jobs, pending
+from .packing import run_gradescope, run_handout
+from .plan import Settings, make_plan
+from .results import write_results
+from .sandbox import require_bubblewrap
+
+COMMANDS = ("handout", "grade", "gradescope", "new")
+
+
+def positive(word: str) -> int:
+    if not word.isascii() or not word.isdigit() or not 0 < int(word) <= 10000:
+        raise ArgumentTypeError(f"'{word}' is not a whole number from 1 to 10000")
+    return int(word)
+
+
+def add_commands(add: Callable[[str, str], ArgumentParser]) -> None:
+    def add_assigned(name: str, summary: str, out: str | None) -> ArgumentParser:
+        parser = add(name, summary)
+        parser.add_argument("--assignment", type=Path, metavar="FILE", help="what is assigned")
+        parser.add_argument("--exercises", metavar="A,B", help="in place of an assignment file")
+        where = f"a zip or a new folder; by default {out}" if out else "the folder for the results"
+        parser.add_argument("--out", type=Path, default=out, required=not out, help=where)
+        if name != "handout":
+            parser.add_argument("--seed", metavar="SECRET", help="by default, one is made and kept")
+        return parser
+
+    add_assigned("handout", "write a copy of the course for students", "handout.zip")
+    grade = add_assigned("grade", "mark a class's submissions", None)
+    grade.add_argument(
+        "submissions", type=Path, help="a Canvas or Moodle download, or a folder for each"
+    )
+    grade.add_argument("--gradebook", type=Path, metavar="CSV", help="an export to fill in")
+    grade.add_argument("--column", metavar="NAME", help="the gradebook's column, if in doubt")
+    grade.add_argument(
+        "--jobs", type=positive, metavar="N", help="at once; by default, one for each core"
+    )
+    grade.add_argument(
+        "--patience", type=positive, default=10, metavar="S", help="seconds for each case"
+    )
+    grade.add_argument("--no-sandbox", action="store_true", help="run students' code as yourself")
+    grade.add_argument("--slurm", action="store_true", help="as a Slurm job array")
+    grade.add_argument("--wait", action="store_true", help="for Slurm's jobs to end")
+    for name in slurm.PASSED_THROUGH:
+        grade.add_argument(f"--{name}", help="passed to sbatch")
+    add_assigned("gradescope", "write an autograder for Gradescope", "autograder.zip")
+    new = add("new", "start an exercise of your own, and verify it")
+    new.add_argument("name", metavar="NAME")
+    new.add_argument("--lesson", help="5, 05 or reduction; by default, the last")
+    new.add_argument(
+        "--verify", action="store_true", help="only verify it, after you have edited it"
+    )
+
+
+def run_grade(assignment: Assignment, options: Namespace, shared: Namespace) -> int:
+    for_slurm = {name: value for name in slurm.PASSED_THROUGH if (value := getattr(options, name))}
+    if (for_slurm or options.wait) and not options.slurm:
+        raise CourseError(f"--{next(iter(for_slurm), 'wait')} is for Slurm; add --slurm")
+    if options.slurm:
+        slurm.require_slurm()
+        asked = shared.device or os.environ.get("COURSE_DEVICE")
+        on_gpu = asked == "gpu" or (asked != "sim" and bool(set(for_slurm) & set(slurm.FOR_GPUS)))
+    else:
+        on_gpu = not should_simulate(shared.device)
+    if not options.no_sandbox and not options.slurm:
+        require_bubblewrap()
+    if options.gradebook:
+        read_gradebook(options.gradebook, options.column, assignment)  # Refuse it now, not later.
+    submissions, out = options.submissions.resolve(), options.out.resolve()
+    if submissions == out:
+        raise CourseError("--out is the folder of submissions; give it one of its own")
+
+    settings = Settings(
+        submissions=str(submissions),
+        out=str(out),
+        gradebook=str(options.gradebook.resolve()) if options.gradebook else None,
+        column=options.column,
+        sandbox="none" if options.no_sandbox else "bubblewrap",
+        on_gpu=on_gpu,
+        skip_managed=shared.skip_managed,
+        patience=options.patience,
+        nvcc="",
+    )
+    plan = make_plan(settings, assignment, options.seed)
+    keys = pending(plan)
+    say(f"{len(plan.rows)} students, {len(plan.jobs())} different files, {len(keys)} to grade")
+    if keys:
+        checker = prepare(assignment.exercises, shared.arch, simulate=True, skip_managed=False)
+        plan = replace(plan, settings=replace(settings, nvcc=str(checker.compiler.nvcc)))
+    if options.slurm:
+        return slurm.submit(plan, for_slurm, wait=options.wait, at_once=options.jobs)
+    grade_jobs(plan, keys, options.jobs or len(os.sched_getaffinity(0)))
+    return write_results(plan)
+
+
+def run_command(options: Namespace, shared: Namespace) -> int:
+    if options.command == "new":
+        if not options.verify:
+            authoring.scaffold(options.name, options.lesson)
+        exercise = find_exercise(options.name)
+        simulate = should_simulate(shared.device)
+        checker = prepare(
+            [exercise], shared.arch, simulate=simulate, skip_managed=shared.skip_managed
+        )
+        return authoring.verify(checker, exercise)
+    assignment = choose_assignment(options.assignment, options.exercises)
+    if options.command == "handout":
+        return run_handout(assignment, options.out)
+    if options.command == "gradescope":
+        return run_gradescope(assignment, options.out, options.seed)
+    return run_grade(assignment, options, shared)

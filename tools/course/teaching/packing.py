@@ -1,0 +1,107 @@
+"""./course handout and ./course gradescope: copies of the course that hold no solution."""
+
+import secrets
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..assignment import HANDED_OUT, Assignment
+from ..book.regions import exercise_table, replace_regions
+from ..project import RIGHT, ROOT, CourseError, read_text
+from .authoring import from_template
+from .sheets import figure
+
+# Only what is named here is copied, so that an instructor's own notes and answers never are.
+TO_CHECK = ["course", "LICENSE", "meson.build", "meson.options", "exercises/meson.build"]
+TO_CHECK += ["common", "lessons", "tools"]
+TO_STUDY = ["docs", "tests", "mkdocs.yml", ".devcontainer", ".gitignore"]
+KINDS = ".c .h .cu .cuh .py .md .svg .json .txt .tsv .css .js .in .build .options .yml .ipynb"
+LEFT_OUT = [ROOT / "tests/teaching"]  # These hold answers.
+OURS = b"Made by Warp by Warp"
+
+
+def copy_course(tree: Path, assignment: Assignment, parts: list[str]) -> None:
+    files = [ROOT / part for part in parts if (ROOT / part).is_file()]
+    for part in parts:
+        files += [each for each in (ROOT / part).rglob("*") if each.suffix in KINDS.split()]
+    pairs = [(file, file) for file in files if not any(map(file.is_relative_to, LEFT_OUT))]
+    for each in assignment.exercises:
+        own = [each.header, each.pristine, each.folder / "check.c", each.folder / "README.md"]
+        pairs += [*zip(own, own, strict=True), (each.pristine, each.starter)]
+    for source, place in pairs:
+        if source.is_file() and not source.is_symlink():
+            target = tree / place.relative_to(ROOT)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    (tree / "course").chmod(0o755)
+    (tree / HANDED_OUT.name).write_text(assignment.text(), encoding="utf-8")
+
+
+def was_made_here(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return archive.comment == OURS
+
+
+@contextmanager
+def tree_for(out: Path, *, top: str = "") -> Iterator[Path]:
+    """Gives a folder to fill, which becomes `out`: a zip, with all inside `top`, or a folder."""
+    is_zip = out.suffix.lower() == ".zip"
+    if out.exists() and (not was_made_here(out) if is_zip else out.is_file() or any(out.iterdir())):
+        raise CourseError(f"{out} is there already; remove it, or give another --out")
+    if any(out.resolve().is_relative_to(ROOT / part) for part in TO_CHECK + TO_STUDY):
+        raise CourseError(f"{out} is inside what is copied; give another --out")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+        tree, draft = Path(scratch, "tree"), Path(scratch, "draft.zip")
+        tree.mkdir()
+        yield tree
+        if is_zip:
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.comment = OURS
+                for file in sorted(each for each in tree.rglob("*") if each.is_file()):
+                    archive.write(file, top / file.relative_to(tree))
+        (draft if is_zip else tree).replace(out)
+    print(f"Wrote {out}")
+
+
+def run_handout(assignment: Assignment, out: Path) -> int:
+    exercises = assignment.exercises
+    rows = [
+        f"| [{each.name}]({each.folder.relative_to(ROOT)}/README.md) | {each.title} "
+        f"| [{each.lesson[:2]}](docs/{each.lesson}.md) | {figure(assignment.points[each.name])} |"
+        for each in exercises
+    ]
+    libraries = (
+        " and ".join(sorted(assignment.libraries)) or "no library but CUDA's runtime and C's"
+    )
+    with tree_for(out, top=out.stem) as tree:
+        copy_course(tree, assignment, TO_CHECK + TO_STUDY)
+        for page in tree.glob("docs/*.md"):  # A chapter lists only the exercises that are here.
+            text = replace_regions(
+                read_text(page), {"exercises": lambda lesson: exercise_table(lesson, exercises)}
+            )
+            page.write_text(text, encoding="utf-8")
+        from_template("workflow.txt", tree / ".github/workflows/check.yml")
+        title = assignment.title or "Warp by Warp"
+        from_template(
+            "handout.txt",
+            tree / "README.md",
+            ROWS="\n".join(rows),
+            LIBRARIES=libraries,
+            TITLE=title,
+        )
+    return RIGHT
+
+
+def run_gradescope(assignment: Assignment, out: Path, secret: str | None) -> int:
+    with tree_for(out) as tree:
+        copy_course(tree / "course", assignment, TO_CHECK)
+        from_template("setup.txt", tree / "setup.sh")
+        from_template("run_autograder.txt", tree / "run_autograder")
+        (tree / "secret.txt").write_text(secret or secrets.token_hex(16), encoding="utf-8")
+    return RIGHT

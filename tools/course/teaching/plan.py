@@ -1,0 +1,172 @@
+"""What is to be graded, and what has been: the state that lets grading resume, or run elsewhere.
+
+OUT/seeds.json holds the secret. OUT/.work holds each distinct file and its verdict, under a hash
+of all that could change that verdict; deleting it costs only time.
+"""
+
+import hashlib
+import json
+import secrets
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..assignment import Assignment
+from ..checking import Verdict
+from ..exercises import Exercise
+from ..project import ROOT, CourseError, write_whole
+from .archives import CLASS_LIMITS, RefusalError, archive_entries, folder_entries
+from .marking import seed_for
+from .matching import match_files
+from .roster import Student, find_students
+from .sandbox import Kind
+
+SEEDS_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    student: str
+    id: str
+    late: bool
+    work: dict[str, list[str]]  # For each exercise that has a file: its name, and its job's key.
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    submissions: str
+    out: str
+    gradebook: str | None
+    column: str | None
+    sandbox: Kind
+    on_gpu: bool
+    skip_managed: bool
+    patience: float
+    nvcc: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    assignment: Assignment
+    seeds: dict[str, int]
+    rows: list[Row]
+    strays: list[str]
+
+    @property
+    def out(self) -> Path:
+        return Path(self.settings.out)
+
+    def jobs(self) -> dict[str, str]:
+        """The exercise for each key. Students who hand in the same text share a job."""
+        return {key: name for row in self.rows for name, (_, key) in row.work.items()}
+
+    def source(self, key: str) -> Path:
+        return self.out / ".work" / f"{key}.cu"
+
+    def verdict(self, key: str) -> Verdict | None:
+        try:
+            return Verdict(**json.loads(self.source(key).with_suffix(".json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def record(self, key: str, verdict: Verdict) -> None:
+        write_whole(self.source(key).with_suffix(".json"), json.dumps(asdict(verdict)))
+
+    def save(self, path: Path) -> None:
+        write_whole(path, json.dumps(asdict(self), default=sorted))
+
+
+def load_plan(path: Path) -> Plan:
+    stored = json.loads(path.read_bytes())
+    title, points, libraries = stored["assignment"].values()
+    return Plan(
+        Settings(**stored["settings"]),
+        Assignment(title, points, frozenset(libraries)),
+        stored["seeds"],
+        [Row(**row) for row in stored["rows"]],
+        stored["strays"],
+    )
+
+
+def log_seeds(out: Path, assignment: Assignment, wanted: str | None) -> dict[str, int]:
+    path = out / "seeds.json"
+    stored: dict[str, Any] = {"version": SEEDS_VERSION, "secret": wanted or secrets.token_hex(16)}
+    if path.exists():
+        try:
+            stored = json.loads(path.read_bytes())
+            sound = stored["version"] == SEEDS_VERSION and isinstance(stored["secret"], str)
+        except (ValueError, KeyError, TypeError):
+            sound = False
+        if not sound:
+            raise CourseError(
+                f"{path} is damaged or from a later release; move it, or use another --out"
+            )
+        if wanted and wanted != stored["secret"]:
+            raise CourseError(f"{out} was graded with another seed; use another --out")
+    seeds = {name: seed_for(stored["secret"], name) for name in assignment.points}
+    stored["seeds"] = stored.get("seeds", {}) | seeds
+    write_whole(path, json.dumps(stored, indent=2) + "\n", mode=0o600)
+    return seeds
+
+
+def fingerprint(exercise: Exercise, *settings: object) -> bytes:
+    """Of the checker, as far as this exercise is concerned."""
+    files = [exercise.folder / "check.c", exercise.header]
+    for folder in ("common", "tools/checker", "tools/warpsim"):
+        files += sorted((ROOT / folder).rglob("*.[ch]"))
+    files += [ROOT / "tools/course" / name for name in ("checking.py", "compiling.py")]
+    digest = hashlib.sha256(repr([exercise.name, exercise.kind, *settings]).encode())
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.digest()
+
+
+def read_class(settings: Settings, stack: ExitStack) -> tuple[list[Student], list[str]]:
+    path = Path(settings.submissions)
+    if not path.exists():
+        raise CourseError(f"there is no {path}; name the download, or a folder of submissions")
+    if path.is_dir():
+        own = {Path(each) for each in (settings.out, settings.gradebook) if each}
+        students, strays = find_students(list(folder_entries(path, own)), None)
+    else:
+        try:
+            entries = archive_entries(stack.enter_context(path.open("rb")), CLASS_LIMITS)
+        except RefusalError as refusal:
+            raise CourseError(f"{path} {refusal}") from refusal
+        students, strays = find_students(entries, path.stem)
+    if not students:
+        raise CourseError(
+            f"{path} holds no student{f' ({strays[0]})' if strays else ''}; it should be a Canvas "
+            "or Moodle download, or have a folder for each"
+        )
+    return students, strays
+
+
+def make_plan(settings: Settings, assignment: Assignment, secret: str | None) -> Plan:
+    exercises = assignment.exercises
+    with ExitStack() as stack:
+        students, strays = read_class(settings, stack)
+        out = Path(settings.out)
+        out.mkdir(parents=True, exist_ok=True)
+        (out / ".work").mkdir(mode=0o700, exist_ok=True)
+        plan = Plan(settings, assignment, log_seeds(out, assignment, secret), [], strays)
+        how = (
+            sorted(assignment.libraries),
+            settings.on_gpu,
+            settings.skip_managed,
+            settings.patience,
+        )
+        marks = {each.name: fingerprint(each, plan.seeds[each.name], how) for each in exercises}
+        for student in students:
+            matches = match_files(student.files, exercises)
+            work = {}
+            for name, found in matches.work.items():
+                key = hashlib.sha256(marks[name] + found.text.encode()).hexdigest()[:32]
+                if not plan.source(key).exists():
+                    write_whole(plan.source(key), found.text)
+                work[name] = [found.path, key]
+            plan.rows.append(Row(student.name, student.id, student.late, work, matches.notes))
+    return plan

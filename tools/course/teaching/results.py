@@ -1,0 +1,144 @@
+"""Writes what an instructor gets: grades.csv, feedback, a summary, and the filled gradebook."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from ..checking import Verdict
+from ..exercises import Exercise
+from ..project import RIGHT, WRONG, say, unused_name, write_whole
+from .gradebook import read_gradebook
+from .marking import explanation, points_for
+from .plan import Plan, Row
+from .sheets import Sheet, figure
+
+MISSING = Verdict("missing", "No file was found for this exercise.")
+NO_VERDICT = "The grading machine failed. That is no fault of the work, which has no mark yet.\n"
+
+
+class Writer:
+    """A file that someone has edited since it was written is put aside, not overwritten."""
+
+    def __init__(self, out: Path) -> None:
+        self.out, self.ledger = out, out / ".work/written.json"
+        try:
+            self.hashes = dict(json.loads(self.ledger.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            self.hashes = {}
+
+    def write(self, name: str, text: str) -> None:
+        path, new = self.out / name, hashlib.sha256(text.encode()).hexdigest()
+        old = hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else None
+        if old not in (None, new, self.hashes.get(name)):
+            kept = path.rename(unused_name(path, "edited"))
+            say(f"{path} had been edited, and is now {kept.name}")
+        if old != new:
+            path.parent.mkdir(exist_ok=True)
+            write_whole(path, text)
+        self.hashes[name] = new
+
+    def close(self) -> None:
+        write_whole(self.ledger, json.dumps(self.hashes))
+
+
+def feedback_name(row: Row, taken: set[str]) -> str:
+    stem = re.sub(r"\W+", "-", f"{row.student[:50]} {row.id}").strip("-") or "student"
+    while stem.casefold() in taken:
+        stem += "-"
+    taken.add(stem.casefold())
+    return f"feedback/{stem}.txt"
+
+
+class Marks:
+    """One student's. An exercise that the machine failed at has none."""
+
+    def __init__(self, plan: Plan, exercises: list[Exercise], row: Row) -> None:
+        self.row, self.assignment, self.exercises = row, plan.assignment, exercises
+        found = {
+            e.name: plan.verdict(row.work[e.name][1]) if e.name in row.work else MISSING
+            for e in exercises
+        }
+        self.verdicts = {name: verdict for name, verdict in found.items() if verdict is not None}
+        self.points = {
+            each.name: points_for(each, self.verdicts[each.name], plan.assignment.points[each.name])
+            for each in exercises
+            if each.name in self.verdicts
+        }
+        self.total = sum(self.points.values()) if len(self.points) == len(exercises) else None
+
+    def cells(self) -> list[str]:
+        marks = [*(self.points.get(each.name) for each in self.exercises), self.total]
+        return [
+            self.row.student,
+            self.row.id,
+            *("" if each is None else figure(each) for each in marks),
+            "yes" if self.row.late else "no",
+            "error" if self.total is None else "graded",
+        ]
+
+    def feedback(self) -> str:
+        total = "not yet known" if self.total is None else figure(self.total)
+        lines = [
+            self.assignment.title or "Warp by Warp",
+            f"{self.row.student} {self.row.id}".strip(),
+        ]
+        lines += [f"Total: {total} of {figure(self.assignment.total)}"]
+        lines += ["It was handed in late."] * self.row.late
+        lines += [f"Note: {note}" for note in self.row.notes]
+        for exercise in self.exercises:
+            name = exercise.name
+            points = figure(self.points[name]) if name in self.points else "?"
+            lines += ["", f"== {name}: {points} of {figure(self.assignment.points[name])}"]
+            lines += [f"File: {self.row.work[name][0]}"] if name in self.row.work else []
+            verdict = self.verdicts.get(name)
+            lines.append((explanation(exercise, verdict) if verdict else NO_VERDICT).rstrip())
+        return "\n".join(lines) + "\n"
+
+
+def summary(plan: Plan, reasons: dict[str, Counter[str]], remarks: list[str]) -> str:
+    count = len(plan.rows)
+    width = max(map(len, ["exercise", *reasons])) + 2
+    lines = [f"{plan.assignment.title or 'Warp by Warp'}: {count} students", ""]
+    lines.append(f"{'exercise':<{width}}{'passed':>11}  commonest findings")
+    for name, tally in reasons.items():
+        common = [f"{reason} {times}" for reason, times in tally.most_common() if reason][:4]
+        lines.append(
+            f"{name:<{width}}{tally['']:>5} {tally[''] / count:>5.0%}  {', '.join(common)}".rstrip()
+        )
+    return (
+        "\n".join(lines + ["", "To look at:"] * bool(remarks) + [f"  {each}" for each in remarks])
+        + "\n"
+    )
+
+
+def write_results(plan: Plan) -> int:
+    exercises, writer = plan.assignment.exercises, Writer(plan.out)
+    table = [["student", "id", *plan.assignment.points, "total", "late", "status"]]
+    reasons: dict[str, Counter[str]] = {each.name: Counter() for each in exercises}
+    remarks = list(plan.strays)
+    totals = []
+    taken: set[str] = set()
+    for row in plan.rows:
+        marks = Marks(plan, exercises, row)
+        writer.write(feedback_name(row, taken), marks.feedback())
+        table.append(marks.cells())
+        totals.append((row.student, row.id, marks.total))
+        for name, tally in reasons.items():
+            tally[marks.verdicts.get(name, replace(MISSING, reason="not-graded")).reason] += 1
+        missing = [name for name in reasons if name not in row.work]
+        notes = row.notes + [f"no file for {', '.join(missing)}"] * bool(missing)
+        notes += ["NOT GRADED: the machine failed; run the command again"] * (marks.total is None)
+        remarks += [f"{row.student}: {note}" for note in notes]
+    writer.write("grades.csv", Sheet(table).text())
+    if plan.settings.gradebook:
+        book = read_gradebook(Path(plan.settings.gradebook), plan.settings.column, plan.assignment)
+        remarks += book.fill(totals, plan.assignment.total)
+        writer.write("gradebook.csv", book.sheet.text())
+    text = summary(plan, reasons, remarks)
+    writer.write("summary.txt", text)
+    writer.close()
+    print(f"{text}\nThe marks are in {plan.out / 'grades.csv'}")
+    return WRONG if any(total is None for _, _, total in totals) else RIGHT
