@@ -11,4 +11,5 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.10"
-      - run: bash .ci/run
+      # As root, since the tests of Slurm and of the autograder need that.
+      - run: sudo env "PATH=$PATH" bash .ci/run

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -47,10 +48,9 @@ CLASS = [
     ("=1+1_11_111_my work.cu", AREAS, "0,2,2,no"),
     ("patient_12_121_saxpy.cu", saxpy_that_first("if (count > 9) exit(0);"), "0,0,0,no"),
 ]
+WHO = re.compile(r"(.*?)(?:_LATE)?_(\d+)_.*")
 EXPECTED = sorted(
-    f"{name.split('_')[0].replace('=', chr(39) + '=')},{name.replace('_LATE', '').split('_')[1]},{marks},graded"
-    for name, _, marks in CLASS
-    if marks
+    WHO.sub(rf"\1,\2,{marks},graded", name).replace("=", "'=") for name, _, marks in CLASS if marks
 )
 
 
@@ -150,7 +150,8 @@ class Grading(Case):
             if (getenv("A_TOKEN")) puts("SEEN the environment");
             if (getuid() == 0) puts("ROOT");
             sockaddr_in to = {{AF_INET, htons({listener.getsockname()[1]}), {{htonl(0x7f000001)}}}};
-            if (connect(socket(AF_INET, SOCK_STREAM, 0), (sockaddr *)&to, sizeof to) == 0) puts("NET");
+            int plug = socket(AF_INET, SOCK_STREAM, 0);
+            if (connect(plug, (sockaddr *)&to, sizeof to) == 0) puts("NET");
             int made = 0;
             for (int child = 0; made < 100 && (child = fork()) >= 0; made++) if (!child) pause();
             printf("%s processes\\n", made < 100 ? "few" : "MANY");
@@ -180,7 +181,8 @@ class Grading(Case):
         command = self.command(self.download([CLASS[0], CLASS[4]]), "--gradebook", book)
         # It works for the trial and for the starter, and then breaks down.
         count = self.folder / "count"
-        flaky = f'echo >>{count}; [ "$(wc -l <{count})" -le 4 ] && exec {shutil.which("bwrap")} "$@"; exit 1'
+        real = shutil.which("bwrap")
+        flaky = f'echo >>{count}; [ "$(wc -l <{count})" -le 4 ] && exec {real} "$@"; exit 1'
         self.assertEqual(run(*command, env=self.with_tool("bwrap", flaky)).returncode, 1)
         self.assertEqual(self.rows(), ["missing,4,0,0,0,no,graded", "right,1,,0,,no,error"])
         self.assertEqual(self.mark_in_gradebook(), "3")

@@ -98,7 +98,7 @@ class Packages(Case):
         results = home / "results/results.json"
         probe = f"""if (fopen("{results}", "w") || fopen("{source}/secret.txt", "r")) exit(0);
             if (getuid() == 0 || socket(AF_INET, SOCK_STREAM, 0) >= 0) exit(0);
-            if (count == 1 && fork() == 0) {{ setsid(); execlp("sleep", "left-behind", "99", NULL); }}"""
+            if (count == 1 && !fork()) {{ setsid(); execlp("sleep", "left-behind", "9", NULL); }}"""
         (home / "submission/hw").mkdir(parents=True)
         (home / "submission/hw/saxpy.cu").write_text(saxpy_that_first(probe))
         (home / "submission/areas.cu").write_text(

@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
             found++;
         }
         if (found == CASE_COUNT) {
-            refuse("there is no case '%s'; docs/performance.md lists them", argv[at]);
+            refuse("there is no case '%s'; docs/benchmarks.md lists them", argv[at]);
         }
         chosen[found] = true;
     }

@@ -56,8 +56,8 @@ def main() -> None:
         seconds, memory = grade(count)
         singly = count * one_of_each / cores
         print(
-            f"{count} students: {seconds:.0f} s and {memory:.0f} MB; single checks on {cores} cores "
-            f"would take {singly:.0f} s; ratio {seconds / singly:.2f}",
+            f"{count} students: {seconds:.0f} s and {memory:.0f} MB; single checks on {cores} "
+            f"cores would take {singly:.0f} s; ratio {seconds / singly:.2f}",
             flush=True,
         )
 

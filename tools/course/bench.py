@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from . import ladders
+from .book.plotting import draw_charts
 from .building import build
 from .lessons import all_lessons
 from .project import BUILD, RIGHT, ROOT, WRONG, CourseError, require_writable, say, write_whole
 
 Result = dict[str, Any]
 
+PLOTS = BUILD / "plots"
 TORCH_QUERIES = {"knn-1": 1, "knn-1024": 1024}
 
 
@@ -72,8 +74,8 @@ def run_bench(
     arch: str | None,
     *,
     simulate: bool,
-    plot: Path | None = None,
-    book: bool = False,
+    plot: bool,
+    book: bool,
 ) -> int:
     if json_path:
         require_writable(json_path)
@@ -99,4 +101,9 @@ def run_bench(
         record["counters"] = ladders.counters()
     if json_path:
         write_whole(json_path, json.dumps(record, indent=2) + "\n")
+    if plot:
+        PLOTS.mkdir(exist_ok=True)
+        write_whole(PLOTS / "benchmarks.json", json.dumps(record, indent=2) + "\n")
+        draw_charts(PLOTS / "benchmarks.json", PLOTS)
+        say(f"The charts are in {PLOTS}")
     return RIGHT if status == 0 and all(result["passed"] for result in results) else WRONG

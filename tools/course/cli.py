@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from . import cli_student
 from .bench import run_bench
+from .book.making import run_docs
 from .building import build
 from .device import should_simulate
 from .doctor import run_doctor
@@ -79,6 +80,10 @@ def command_parser() -> Parser:
     bench.add_argument(
         "--book", action="store_true", help="add to the JSON all that the book is made from"
     )
+    bench.add_argument("--plot", action="store_true", help="draw charts, into build/plots")
+    docs = add("docs", "build the book's site, into build/site").add_mutually_exclusive_group()
+    docs.add_argument("--refresh", action="store_true", help="first make its generated parts again")
+    docs.add_argument("--check", action="store_true", help="fail if those are out of date")
     sim = add("sim", "build any CUDA program and run it on warpsim")
     sim.epilog = "-DNAME, -IDIR, -O2 and -std= go to nvcc. What follows -- goes to the program."
     sim.add_argument("files", nargs="+", type=Path, metavar="FILE.cu")
@@ -138,8 +143,11 @@ def dispatch(argv: list[str]) -> int:
                 options.json,
                 shared.arch,
                 simulate=should_simulate(shared.device),
+                plot=options.plot,
                 book=options.book,
             )
+        case "docs":
+            return run_docs(refresh=options.refresh, check=options.check)
         case "doctor":
             return run_doctor()
         case "build":

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .project import TOOLCHAIN, CourseError, say
+from .project import ROOT, TOOLCHAIN, CourseError, locked, say
 
 PIP_URL = "https://bootstrap.pypa.io/pip/zipapp/pip-24.3.1.pyz"
 PIP_SHA256 = "c59df64b826d5baa978829fd1e1b3ea2e748f73dce7cce58d09aa28a1c9323a7"
@@ -65,8 +65,9 @@ def run_installer(command: list[str], what: str) -> None:
         )
 
 
-def install_wheels(folder: Path, pins: list[str]) -> None:
-    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--no-compile", "--no-user"]
+def install_wheels(folder: Path, pins: list[str], *, alone: bool = True) -> None:
+    options = ["--quiet", "--only-binary=:all:", "--no-compile", "--no-user"]
+    options += ["--no-deps"] * alone
     run_installer([*find_pip(), "install", *options, "--target", str(folder), *pins], pins[0])
 
 
@@ -144,3 +145,36 @@ CUDA_12 = Package(
     "bin/nvcc",
     install_cuda_12,
 )
+
+
+@dataclass(frozen=True)
+class Library:
+    """Python packages that only the book needs."""
+
+    pins: tuple[str, ...]
+    size: str
+
+
+MKDOCS = Library(("mkdocs-material==9.6.23", "mkdocs==1.6.1"), "about 130 MB on disk")
+MATPLOTLIB = Library(("matplotlib==3.10.7",), "about 130 MB on disk")
+
+
+def library_folder(library: Library) -> Path:
+    """It is fetched, with all that it depends on, if it is not there."""
+    name = library.pins[0].replace("==", "-")
+    folder = TOOLCHAIN / f"{name}-{sys.implementation.cache_tag}"
+    with locked(name):
+        if not (folder / "complete").exists():
+            say(f"Fetching {name} ({library.size}) into {folder}")
+            shutil.rmtree(folder, ignore_errors=True)
+            install_wheels(folder, list(library.pins), alone=False)
+            (folder / "complete").touch()
+    return folder
+
+
+def run_with(library: Library, arguments: list[str]) -> int:
+    """Runs Python with the library on its path, and none of the machine's own packages."""
+    path = os.pathsep.join(map(str, [library_folder(library), ROOT / "tools"]))
+    environment = dict(os.environ, PYTHONPATH=path)
+    command = [sys.executable, "-S", *arguments]
+    return subprocess.run(command, env=environment, stdout=sys.stderr, check=False).returncode

@@ -1,0 +1,109 @@
+"""The book is complete, its excerpts are true, and its commands run."""
+
+import json
+import re
+import shutil
+import unittest
+import zipfile
+
+from check_support import EXERCISES, solution
+from copy_support import CopyCase, fresh_copy, not_sanitized
+from course.book.making import pages, stale_charts
+from course.book.measured import FROM_BENCHMARKS, record
+from course.book.plotting import draw_charts
+from course.book.regions import FROM_SOURCE, REGION, replace_regions
+from course.toolchain import set_up
+from support import LESSONS, ROOT, Case, full_only, run
+from test_grading import needs_sandbox
+
+SECTIONS = ["The idea", "The code", "Predict, then run", "What it prints", "Why these figures"]
+SECTIONS += ["The usual mistakes", "Review", "Exercises"]
+
+
+def shown_commands():
+    for page in pages():
+        for block in re.findall(r"(?<!-->\n)^```sh\n(.*?)^```", page.read_text(), re.M | re.S):
+            yield from block.splitlines()
+
+
+class Pages(unittest.TestCase):
+    def test_every_lesson_has_a_whole_chapter(self):
+        for lesson in LESSONS:
+            with self.subTest(lesson.folder):
+                text = (ROOT / f"docs/{lesson.folder}.md").read_text()
+                headings = re.findall(r"^## (.*)", text, re.M)
+                self.assertEqual([each for each in headings if each in SECTIONS], SECTIONS)
+                kinds = {region[2] for region in REGION.finditer(text)}
+                self.assertLessEqual(
+                    {"picture", "code", "gpu-output", "sim-output", "mistake"}, kinds
+                )
+
+    def test_every_excerpt_and_table_equals_its_source(self):
+        for page in pages():
+            with self.subTest(page.name):
+                text = page.read_text()
+                self.assertEqual(replace_regions(text, FROM_SOURCE | FROM_BENCHMARKS), text)
+                self.assertNotRegex(
+                    REGION.sub("", text), "```(c|cuda)\n", "an excerpt of no source"
+                )
+        self.assertEqual(stale_charts(), [])
+
+    def test_the_readmes_links_and_the_plans_exercises_are_there(self):
+        for link in re.findall(r"\]\(([^)#]+)", (ROOT / "README.md").read_text()):
+            self.assertTrue((ROOT / link).exists(), link)
+        plans = (ROOT / "docs/instructors.md").read_text().split("## A two-day")[1]
+        self.assertLessEqual(set(re.findall(r"`([a-z-]+)`", plans)), set(EXERCISES))
+
+    def test_the_notebook_and_the_container_only_call_course(self):
+        cells = json.loads((ROOT / "docs/colab.ipynb").read_text())["cells"]
+        lines = [cell["source"] for cell in cells if cell["cell_type"] == "code"][1:]
+        container = json.loads((ROOT / ".devcontainer/devcontainer.json").read_text())
+        for line in [*lines, "!" + container["postCreateCommand"]]:
+            self.assertRegex(line, r"^!\./course ")
+            self.assertEqual(run(ROOT / "course", line.split()[1], "--help").returncode, 0)
+
+
+class Charts(Case):
+    @full_only
+    def test_a_run_without_the_optional_peers_is_drawn_too(self):
+        results = [
+            r if r["case"] == "distances" else r | {"peer_ms": None} for r in record()["results"]
+        ]
+        draw_charts(self.write("b.json", json.dumps(record() | {"results": results})), self.folder)
+        self.assertIn("warp-tiles", (self.folder / "ladder-matmul.svg").read_text())
+        self.assertNotIn("cuBLAS", (self.folder / "ladder-matmul.svg").read_text())
+        self.assertIn("TFLOP/s", (self.folder / "roofline.svg").read_text())
+
+
+@not_sanitized
+class Commands(CopyCase):
+    def lay_out_the_readers_own_files(self):
+        guide = (ROOT / "docs/instructors.md").read_text()
+        (self.tree / "week1.ini").write_text(re.search(r"```ini\n(.*?)```", guide, re.S)[1])
+        (self.tree / "export.csv").write_text("Student,ID,Section,Week 1 (3)\nDoe,12,A,\n")
+        with zipfile.ZipFile(self.tree / "submissions.zip", "w") as archive:
+            archive.writestr("doe_12_901_saxpy.cu", solution("saxpy"))
+        for name in ("train.csv", "test.csv"):
+            (self.tree / name).write_text("".join(f"{n},{n % 3},{n % 2}\n" for n in range(12)))
+        shutil.copy(ROOT / "tests/warpsim/counters/coalesced.cu", self.tree / "program.cu")
+
+    @needs_sandbox
+    def test_every_command_that_is_shown_runs(self):
+        self.tree = fresh_copy("book")
+        self.lay_out_the_readers_own_files()
+        path = f'PATH="{set_up().nvcc.path.parent}:$PATH"'
+        commands = [line for line in dict.fromkeys(shown_commands()) if line != "./course test"]
+        self.assertGreater(len(commands), 25)
+        for line in commands:
+            with self.subTest(line):
+                result = run(
+                    "sh",
+                    "-c",
+                    f"{path}; {line}",
+                    cwd=self.tree,
+                    input="q",
+                    env={"COURSE_DEVICE": "sim"},
+                )
+                self.assertEqual(
+                    result.returncode, int("# fails" in line), result.stdout + result.stderr
+                )

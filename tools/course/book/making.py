@@ -1,0 +1,76 @@
+"""./course docs."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ..building import build
+from ..device import SIMULATOR_TARGET
+from ..fetch import MKDOCS, run_with
+from ..lessons import all_lessons
+from ..project import BUILD, RIGHT, ROOT, WRONG, CourseError, read_text, say, write_whole
+from .measured import BENCHMARKS, FROM_BENCHMARKS, record
+from .plotting import draw_charts, stamp_of
+from .regions import FROM_SOURCE, REGION, replace_regions
+from .simulated import Simulations
+
+PICTURES = ROOT / "docs/pictures"
+
+
+def pages() -> list[Path]:
+    return [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def stale_files() -> dict[Path, str]:
+    """What each file should hold that does not."""
+    tools, _ = build(None, [SIMULATOR_TARGET, *(lesson.target for lesson in all_lessons())])
+    simulations = Simulations(tools.nvcc.path)
+    makers = FROM_SOURCE | FROM_BENCHMARKS | simulations.makers()
+    for page in pages():
+        if unknown := {region[2] for region in REGION.finditer(read_text(page))} - set(makers):
+            raise CourseError(
+                f"{page} has a part of the kind '{min(unknown)}'; see docs/extending.md"
+            )
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        texts = pool.map(lambda page: replace_regions(read_text(page), makers), pages())
+        wanted = dict(zip(pages(), texts, strict=True))
+    wanted |= {PICTURES / name: text for name, text in simulations.pictures.items()}
+    return {
+        path: text for path, text in wanted.items() if not path.exists() or read_text(path) != text
+    }
+
+
+def stale_charts() -> list[Path]:
+    names = ["roofline", *(f"ladder-{case}" for case in record()["ladders"])]
+    charts = [PICTURES / f"{name}.svg" for name in names]
+    return [
+        each for each in charts if not each.exists() or stamp_of(BENCHMARKS) not in read_text(each)
+    ]
+
+
+def run_docs(*, refresh: bool, check: bool) -> int:
+    if refresh:
+        PICTURES.mkdir(exist_ok=True)
+        for path, text in stale_files().items():
+            say(f"Rewrote {path.relative_to(ROOT)}")
+            write_whole(path, text)
+        if stale_charts():
+            draw_charts(BENCHMARKS, PICTURES)
+    elif check and (stale := [*stale_files(), *stale_charts()]):
+        names = ", ".join(path.name for path in stale)
+        raise CourseError(f"out of date: {names}; run ./course docs --refresh", WRONG)
+    site = BUILD / "site"
+    arguments = [
+        "-m",
+        "mkdocs",
+        "build",
+        "--strict",
+        "-f",
+        str(ROOT / "mkdocs.yml"),
+        "-d",
+        str(site),
+    ]
+    if run_with(MKDOCS, arguments) != 0:
+        raise CourseError("the site did not build; the warnings above say why", WRONG)
+    print(f"Wrote {site / 'index.html'}")
+    return RIGHT

@@ -1,0 +1,113 @@
+"""The parts of a page that are made from docs/benchmarks.json."""
+
+import json
+from functools import cache
+from typing import Any
+
+from ..ladders import METRICS
+from ..project import ROOT
+from .regions import Maker, fenced, table
+
+BENCHMARKS = ROOT / "docs/benchmarks.json"
+
+WORK = {
+    "multiply": "Multiply 2^28 floats",
+    "sum": "Sum 2^28 floats",
+    "matmul": "Multiply matrices of 4096², in fp32",
+    "distances": "Distances to 2^20 rows of 256",
+    "knn-1": "The nearest 10 of 2^20 rows of 128",
+    "knn-1024": "The same, for 1,024 queries",
+}
+
+# A heading, and how a value is written.
+COLUMNS = {
+    "memory_busy": ("Memory busy", "{:.0f}%"),
+    "l1_busy": ("L1 busy", "{:.0f}%"),
+    "arithmetic_busy": ("Arithmetic busy", "{:.0f}%"),
+    "multiprocessors_busy": ("Multiprocessors busy", "{:.0f}%"),
+    "issue_busy": ("Issue busy", "{:.0f}%"),
+    "occupancy": ("Occupancy", "{:.0f}%"),
+    "lanes": ("Lanes at work", "{:.0f}"),
+    "instructions": ("Warp instructions", "{:,.0f}"),
+    "sectors_per_load": ("Sectors for each load", "{:.1f}"),
+    "waiting_for_memory": ("Waiting for memory", "{:.0f}%"),
+    "waiting_at_barrier": ("Waiting at a barrier", "{:.0f}%"),
+    "registers": ("Registers for each thread", "{:.0f}"),
+}
+
+
+@cache
+def record() -> Any:
+    return json.loads(BENCHMARKS.read_bytes())
+
+
+def gpu_output(lesson: str) -> str:
+    return fenced("text", f"Device: {record()['gpu']}\n{record()['outputs'][lesson]}")
+
+
+def counters(argument: str) -> str:
+    lesson, *names = argument.split()
+    steps = [line.split()[0] for line in record()["outputs"][lesson].splitlines() if " ok " in line]
+    rows = [
+        [f"`{step}`", *(COLUMNS[name][1].format(values[name]) for name in names)]
+        for step, values in zip(steps, record()["counters"][lesson], strict=False)
+    ]
+    return table(["Step", *(COLUMNS[name][0] for name in names)], rows)
+
+
+def ratio(result: dict[str, float]) -> float:
+    return result["peer_ms"] / result["ms"]
+
+
+def results(_: str) -> str:
+    rows = [
+        [
+            f"`{r['case']}`",
+            WORK[r["case"]],
+            r["peer"],
+            f"{r['ms']:.3f}",
+            f"{r['peer_ms']:.3f}",
+            f"{ratio(r):.3f}",
+        ]
+        for r in record()["results"]
+    ]
+    return f"On an {record()['gpu']}:\n\n" + table(
+        ["Case", "Work", "Peer", "Ours, ms", "Peer, ms", "Ratio"], rows
+    )
+
+
+def headline(_: str) -> str:
+    rows = [
+        [WORK[r["case"]], r["peer"], f"{ratio(r):.2f}"]
+        for r in record()["results"]
+        if r["case"] in record()["ladders"]
+    ]
+    return table(["A lesson's best step", "Beside", "Speed, where the library is 1"], rows)
+
+
+def ladders(_: str) -> str:
+    rows = [
+        [
+            f"`{case}`",
+            f"`{ladder['lesson'][:2]} {ladder['arguments']}`",
+            ", ".join(f"{s['name']} {s['ms']:.4g}" for s in ladder["steps"]),
+        ]
+        for case, ladder in record()["ladders"].items()
+    ]
+    return table(["Case", "`./course run`", "Steps, in ms"], rows)
+
+
+def metrics(_: str) -> str:
+    return table(
+        ["Column", "Counter"], [[COLUMNS[name][0], f"`{each}`"] for name, each in METRICS.items()]
+    )
+
+
+FROM_BENCHMARKS: dict[str, Maker] = {
+    "gpu-output": gpu_output,
+    "counters": counters,
+    "results": results,
+    "headline": headline,
+    "ladders": ladders,
+    "metrics": metrics,
+}

@@ -1,0 +1,116 @@
+"""The parts of a page that are made by running the lessons on warpsim."""
+
+import json
+import re
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+
+from ..checking import Attempt, own_workplace, prepare
+from ..device import WARPSIM
+from ..exercises import find_exercise
+from ..lessons import find_lesson
+from ..project import BUILD, ROOT, WRONG, CourseError, read_text
+from ..simulate import USUAL_ARCHITECTURE, compile_command
+from .diagrams import Json, draw_access, draw_rounds
+from .regions import Maker, fenced
+
+
+def on_warpsim(program: Path, arguments: list[str]) -> tuple[str, Json]:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.json")
+        command = [str(WARPSIM), f"--report={report}", "--trace", str(program), *arguments]
+        result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+        return result.stdout, json.loads(report.read_bytes())
+
+
+def run_lesson(words: str) -> tuple[str, Json]:
+    lesson, *arguments = words.split()
+    return on_warpsim(BUILD / find_lesson(lesson).target, arguments)
+
+
+def changed(text: str, old: str, new: str) -> str:
+    if old not in text:
+        raise CourseError(f"'{old}' is no longer in the source; mend the book's mistake", WRONG)
+    return text.replace(old, new, 1)
+
+
+def as_shown(finding: str) -> str:
+    """Without folders, and within the width of a page."""
+    return fenced(
+        "text",
+        textwrap.fill(
+            re.sub(r"\S*/", "", finding), 88, subsequent_indent="    ", break_on_hyphens=False
+        ),
+    )
+
+
+class Simulations:
+    def __init__(self, nvcc: Path) -> None:
+        self.nvcc = nvcc
+        self.pictures: dict[str, str] = {}  # By the name of the file.
+
+    def makers(self) -> dict[str, Maker]:
+        return {
+            "sim-output": lambda words: fenced("text", f"Device: warpsim\n{run_lesson(words)[0]}"),
+            "picture": self.picture,
+            "mistake": self.mistake,
+            "exercise-mistake": self.exercise_mistake,
+        }
+
+    def picture(self, argument: str) -> str:
+        """The choice is `rounds`, or SPACE VERB dearest|widest, of the first warp or the `last`."""
+        name, words, choice = argument.split(" | ")
+        blocks = run_lesson(words)[1]["kernels"][0]["trace"]["blocks"]
+        if choice == "rounds":
+            drawing, caption = draw_rounds(blocks[0])
+        else:
+            space, verb, best, *last = choice.split()
+            accesses = blocks[-bool(last)]["accesses"]
+            warp = max(each["warp"] for each in accesses) if last else 0
+            access = max(
+                (a for a in accesses if (a["space"], a["verb"], a["warp"]) == (space, verb, warp)),
+                key=lambda a: a["cost"] if best == "dearest" else len(set(a["offsets"])),
+            )
+            drawing, caption = draw_access(access)
+            caption += f" ({Path(access['file']).name}, line {access['line']})"
+        self.pictures[f"{name}.svg"] = drawing
+        return f"![{caption}](pictures/{name}.svg)\n\n*{caption}.*"
+
+    def mistake(self, argument: str) -> str:
+        """The one changed file is compiled, and linked with the rest as they were built."""
+        name, old, new, arguments = argument.split(" | ")
+        source = ROOT / name
+        built = BUILD / source.parent.relative_to(ROOT)
+        objects = [each for each in built.rglob("*.o") if each.name != f"{source.name}.o"]
+        line = next((each for each in read_text(source).splitlines() if old in each), "").strip()
+        with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+            copy, program = Path(folder, source.name), Path(folder, "program")
+            copy.write_text(changed(read_text(source), old, new), encoding="utf-8")
+            flags = ["-w", f"-I{source.parent}", f"-I{ROOT / 'common'}", "-o", str(program)]
+            files = [copy, *objects, BUILD / "common/libcommon.a"]
+            subprocess.run(
+                compile_command(self.nvcc, int(USUAL_ARCHITECTURE), flags, files), check=True
+            )
+            findings = on_warpsim(program, arguments.split())[1]["findings"]
+        if not findings:
+            raise CourseError(f"the book's mistake '{new}' in {name} draws no finding", WRONG)
+        before, after = (each.split("//")[0].strip() for each in (line, line.replace(old, new)))
+        said = "{file}:{line}: {severity}: {message} [{kind}]".format(**findings[0])
+        return (
+            fenced("diff", f"- {before}" + f"\n+ {after}" * bool(after)) + f"\n\n{as_shown(said)}"
+        )
+
+    def exercise_mistake(self, argument: str) -> str:
+        name, old = argument.split(" | ")
+        exercise = find_exercise(name)
+        checker = prepare([exercise], None, simulate=True, skip_managed=False)
+        with own_workplace(checker) as place, tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, exercise.solution.name)
+            copy.write_text(changed(read_text(exercise.solution), old, ""), encoding="utf-8")
+            story = Attempt(checker, exercise, place, seed=1).check(copy).story
+        found = re.search(r"^  \| (.*\])$", story, re.MULTILINE)
+        if found is None:
+            raise CourseError(f"the book's mistake in {name} draws no finding", WRONG)
+        return as_shown(found[1])

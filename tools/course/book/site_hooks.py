@@ -1,0 +1,36 @@
+"""For MkDocs. The pages link to files outside docs/, so the site gets a page for each of those."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from mkdocs.structure.files import File
+
+ROOT = Path(__file__).resolve().parents[3]
+OUTSIDE = re.compile(r"\]\(\.\./([^)#]+)")
+LANGUAGES = {".c": "c", ".h": "c", ".cu": "cuda", ".cuh": "cuda", ".py": "python"}
+
+
+def page_for(path: str) -> str:
+    return f"source/{path.removesuffix('.md')}.md"
+
+
+def on_files(files: Any, config: Any) -> Any:
+    pages = "".join(page.content_string for page in files.documentation_pages())
+    for path in sorted(set(OUTSIDE.findall(pages))):
+        file = ROOT / path
+        if not file.is_file():
+            continue  # MkDocs then reports the link.
+        text = file.read_text(encoding="utf-8")
+        if file.suffix != ".md":
+            language = LANGUAGES.get(file.suffix, "text")
+            code = f'````{language} linenums="1"\n{text}````'
+            text = f"# {file.name}\n\n`{Path(path).parent}`\n\n{code}\n"
+        files.append(File.generated(config, page_for(path), content=text))
+    return files
+
+
+def on_page_markdown(markdown: str, **_: Any) -> str:
+    """A repository's browser reads Markdown inside <details> without being asked."""
+    markdown = markdown.replace("<details>", '<details class="question" markdown="1">\n')
+    return OUTSIDE.sub(lambda link: f"]({page_for(link[1])}", markdown)
