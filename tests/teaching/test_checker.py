@@ -99,6 +99,14 @@ class Verdicts(unittest.TestCase):
         )
         self.assertFalse(any(verdict.groups.values()))
 
+    def test_a_goal_cannot_be_met_by_giving_up_on_threads(self):
+        text = """#include "energy.h"
+            __global__ void alone(const float *samples, float *total, int count) {
+                for (*total = 0; count--;) *total += samples[count] * samples[count];
+            }
+            void energy(const float *s, float *t, int count) { alone<<<1, 1>>>(s, t, count); }"""
+        self.assert_fails(text, "not-parallel", name="energy")
+
     def test_computing_on_the_cpu_by_way_of_pinned_memory(self):
         host = f"""float *p; cudaMallocHost(&p, 4 * count);
             convert{LAUNCH}(c, p, count); cudaDeviceSynchronize();

@@ -46,6 +46,7 @@ CLASS = [
     ("again_10_101_saxpy.cu", "first try", None),
     ("again_10_102_saxpy-1.cu", "\ufeff" + SAXPY.replace("\n", "\r\n"), "2,0,2,no"),
     ("=1+1_11_111_my work.cu", AREAS, "0,2,2,no"),
+    ("forking_13_131_saxpy.cu", saxpy_that_first("for (;;) if (fork() < 0) abort();"), "0,0,0,no"),
     ("patient_12_121_saxpy.cu", saxpy_that_first("if (count > 9) exit(0);"), "0,0,0,no"),
 ]
 WHO = re.compile(r"(.*?)(?:_LATE)?_(\d+)_.*")
@@ -92,7 +93,7 @@ class Grading(Case):
         download = self.download(CLASS)
         first = self.assert_ran(run(*self.command(download)))
         self.assertEqual(self.rows(), EXPECTED)
-        self.assertRegex(first.stdout, r"saxpy +2 +17%")
+        self.assertRegex(first.stdout, r"saxpy +2 +15%")
         self.assertIn("saxpy.cu:14: error", (self.out / "feedback/partial-3.txt").read_text())
         self.assertIn("essay.pdf", (self.out / "summary.txt").read_text())
 
@@ -109,7 +110,7 @@ class Grading(Case):
                 time.sleep(0.02)
             grading.send_signal(signal.SIGKILL)
         self.assertFalse((self.out / "grades.csv").exists())
-        self.assertRegex(self.assert_ran(run(*self.command(download))).stderr, r" [1-7] to grade")
+        self.assertRegex(self.assert_ran(run(*self.command(download))).stderr, r" [1-9] to grade")
         self.assertEqual(self.rows(), EXPECTED)
         self.assertNotEqual(json.loads((self.out / "seeds.json").read_text()), seeds)
 

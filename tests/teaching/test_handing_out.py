@@ -105,7 +105,7 @@ class Packages(Case):
             AREAS.replace("    size_t side_bytes", HUNGRY + "size_t side_bytes")
         )
 
-        environment = {**os.environ, "AUTOGRADER_ROOT": str(home)}
+        environment = dict(os.environ)
         environment.pop("MALLOC_PERTURB_", None)
         most = 0
         with subprocess.Popen(
@@ -134,7 +134,7 @@ class Packages(Case):
         self.assertNotIn("left-behind\0", commands)
 
         (source / "course/exercises/01-vector-add/saxpy/saxpy.h").write_text("broken")
-        self.assertEqual(run(home / "run_autograder", env=environment).returncode, 2)
+        self.assertEqual(run(home / "run_autograder", cwd=home).returncode, 2)
         self.assertFalse(results.exists())
 
 

@@ -70,6 +70,13 @@ class Studying(CopyCase):
         self.assert_ran(self.course("check", "fahrenheit", "--file", file))
         self.assertFalse(list(self.tree.rglob("x")))
 
+    def test_a_copied_folder_is_no_exercise(self):
+        before = self.course("list", "--json").stdout
+        for name in ("fahrenheit (1)", "fahrenheit2", "../01-vector-add copy/fahrenheit"):
+            copy = shutil.copytree(self.starter.parent, self.starter.parents[1] / name)
+            self.addCleanup(shutil.rmtree, copy)
+        self.assertEqual(self.course("list", "--json").stdout, before)
+
     def test_hints_come_one_at_a_time(self):
         shown = [self.course("hint").stdout.count("Hint ") for _ in range(4)]
         self.assertEqual(shown, [1, 2, 3, 3])

@@ -57,6 +57,7 @@ class Rosters(Case):
             "download/one/saxpy.cu": ("one", "", False),
             "one/week 1/saxpy.cu": ("one", "", False),
             "one\\saxpy.cu": ("one", "", False),
+            "cs_101_01_ann/saxpy.cu": ("cs_101_01_ann", "", False),
             "one.zip": ("one", "", False),
             "nothing yet/": ("nothing yet", "", False),
         }
@@ -165,6 +166,14 @@ class Gradebooks(Case):
                 )
                 self.assertIn("\nDoë, Jane;12;s1;jane;A;9,50;2,5;95,00\n", text)
 
+    def test_what_a_spreadsheet_does_to_numbers_and_adds_below(self):
+        text, remarks = self.filled(CANVAS.replace(",12,", ",12.0,") + "Total,,,,,,99,\n", "Week 1")
+        self.assertIn("9.50,2.5,", text)
+        self.assertNotIn("scaled", remarks)
+        self.assertIn("Abgegeben;6,25;", self.filled(MOODLE.replace("10,00", "1,00E+01"))[0])
+        uneven = MOODLE.replace("10,00", "?", 1)
+        self.assertIn("no one maximum", self.filled(uneven, column="Bewertung")[1])
+
     def test_moodle_in_another_language_is_scaled_to_its_maximum(self):
         text, remarks = self.filled(MOODLE)
         self.assertEqual(text, MOODLE.replace("Abgegeben;;", "Abgegeben;6,25;"))
@@ -184,7 +193,7 @@ class Gradebooks(Case):
 
 class Assignments(Case):
     def test_the_file_and_its_round_trip(self):
-        text = "# ours\n[Assignment]\nTitle = Week #3: 100% sums\nlibraries = CUB\n\n[exercises]\n"
+        text = "# ours\n[Assignment]\nTitle = Week #3: 100% sums  # ours\nlibraries = CUB\n\n[exercises]\n"
         text += "  saxpy  \n  Dot_Product = 2,5  # hard\n"
         expected = Assignment("Week #3: 100% sums", {"saxpy": 2, "dot-product": 2.5}, {"cub"})
         for content in (text, text.replace("\n", "\r\n").encode("utf-16"), expected.text()):

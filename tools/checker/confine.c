@@ -40,14 +40,17 @@ static void limit(int resource, rlim_t most) {
     must(setrlimit(resource, &(struct rlimit){most, most}) == 0, "confine: setrlimit");
 }
 
-// This holds also where there is no network namespace to be had. io_uring could open a socket too,
-// and so could the calls of another architecture, whose numbers differ.
-static void forbid_network(void) {
+// No network, also where there is no namespace for that; and no leaving the process group, which
+// is how the judge ends it all. io_uring could open a socket too, and so could the calls of another
+// architecture, whose numbers differ.
+static void forbid_calls(void) {
     struct sock_filter rules[] = {
         LOAD(arch),
-        JUMP(BPF_JEQ, OWN_ARCHITECTURE, 0, 7),
+        JUMP(BPF_JEQ, OWN_ARCHITECTURE, 0, 9),
         LOAD(nr),
-        JUMP(BPF_JGE, 0x40000000, 5, 0),
+        JUMP(BPF_JGE, 0x40000000, 7, 0),
+        JUMP(BPF_JEQ, SYS_setsid, 6, 0),
+        JUMP(BPF_JEQ, SYS_setpgid, 5, 0),
         JUMP(BPF_JEQ, SYS_io_uring_setup, 4, 0),
         JUMP(BPF_JEQ, SYS_socket, 0, 2),
         LOAD(args[0]),
@@ -80,7 +83,7 @@ int main(int argc, char **argv) {
     limit(RLIMIT_FSIZE, strtoul(argv[4], NULL, 10) << 20);
     limit(RLIMIT_NOFILE, 256);
     limit(RLIMIT_CORE, 0);
-    forbid_network();
+    forbid_calls();
     execvp(argv[5], argv + 5);
     must(false, argv[5]);
 }

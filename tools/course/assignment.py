@@ -34,11 +34,16 @@ class Assignment:
         return "\n".join(lines) + "\n"
 
 
+def bare(value: str | None) -> str:
+    """Without quotes, or a comment after it."""
+    return re.split(r" [#;] ", f" {' '.join((value or '').split())} ")[0].strip().strip("\"'")
+
+
 def with_points(wanted: list[tuple[str, str | None]]) -> dict[str, float]:
     points: dict[str, float] = {}
     for word, value in wanted:
         exercise = find_exercise(word)
-        given = re.split(r"\s[#;]", value or "")[0].strip()
+        given = bare(value)
         if exercise.name in points:
             raise CourseError(f"{exercise.name} is named twice; name it once")
         if given and not re.fullmatch(r"\d{1,6}([.,]\d{1,2})?", given):
@@ -66,14 +71,14 @@ def read_assignment(path: Path) -> Assignment:
             f"{path}: '{min(unknown)}' means nothing here; [assignment] has title and libraries, "
             "and [exercises] has a line for each"
         )
-    libraries = frozenset((facts.get("libraries") or "").lower().replace(",", " ").split())
+    libraries = frozenset(bare(facts.get("libraries")).lower().replace(",", " ").split())
     if others := libraries - HEADER_ONLY:
         raise CourseError(f"{path}: warpsim cannot run {min(others)}; allow cub or thrust, or none")
     try:
         points = with_points(list(sections.get("exercises", {}).items()))
     except CourseError as error:
         raise CourseError(f"{path}: {error}") from error
-    return Assignment((facts.get("title") or "").strip('"'), points, libraries)
+    return Assignment(bare(facts.get("title")), points, libraries)
 
 
 def choose_assignment(path: Path | None, names: str | None) -> Assignment:

@@ -83,7 +83,7 @@ def notice_new_exercises(ninja: list[str], folder: Path, environment: dict[str, 
         result = subprocess.run(again, env=environment, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             say(result.stdout + result.stderr)
-            raise CourseError("Meson could not add the exercises; do two have the same name?")
+            raise CourseError("Meson could not add the exercises; its message is above")
 
 
 def build(

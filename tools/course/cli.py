@@ -1,6 +1,8 @@
 """The command line of ./course."""
 
 import argparse
+import io
+import sys
 from pathlib import Path
 from typing import NoReturn
 
@@ -158,6 +160,8 @@ def dispatch(argv: list[str]) -> int:
 
 
 def main(argv: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name in any script, on any terminal.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return dispatch(argv)
     except CourseError as error:

@@ -9,6 +9,7 @@ from .project import ROOT, CourseError, read_text
 
 KINDS = ("write", "fix", "speed")
 NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+LESSON = re.compile(r"\d\d-[a-z0-9-]+")
 FACTS = re.compile(r"^\|\s*([a-z]+)\s*" + r"\|\s*(\d+)\s*" * 4 + r"\|\s*$", re.MULTILINE)
 HINT = re.compile(r"<summary>[^<]*</summary>(.*?)</details>", re.DOTALL)
 
@@ -55,7 +56,13 @@ class Exercise:
 
 
 def exercise_folders() -> list[Path]:
-    return [path.parent for path in sorted(ROOT.glob("exercises/*/*/check.c"))]
+    """A copy of one, such as "saxpy (1)", is none. exercises/meson.build asks this too."""
+    found: dict[str, Path] = {}
+    for folder in sorted(check.parent for check in ROOT.glob("exercises/*/*/check.c")):
+        is_named = NAME.fullmatch(folder.name) and LESSON.fullmatch(folder.parent.name)
+        if is_named and (folder / f"{folder.name}.h").exists():
+            found.setdefault(folder.name, folder)
+    return list(found.values())
 
 
 def read_exercise(folder: Path) -> Exercise:

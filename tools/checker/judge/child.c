@@ -49,6 +49,11 @@ static int reap(Child *child, double wait_ms) {
     kill(-child->process, SIGKILL); // And whatever it has started.
     waitpid(child->process, &status, 0);
     child->process = 0;
+    // Until its orphans have gone too, they count against the next one's limit on processes.
+    for (double until = host_clock_ms() + ENDING_MS;
+         waitpid(-1, NULL, WNOHANG) >= 0 && host_clock_ms() < until;) {
+        usleep(200);
+    }
     child_end_case(child);
     close(child->socket);
     for (int at = 0; at < 2; at++) {
@@ -163,6 +168,7 @@ static void start(Child *child) {
     int sockets[2];
     int out[2];
     int errors[2];
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
         pipe2(out, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0 ||
         (child->process = fork()) < 0) {

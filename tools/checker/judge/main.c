@@ -84,7 +84,7 @@ static void try_goals(Judging *judging) {
     Size size = judging->telling = EXERCISE.measured;
     Trial *trial = trial_run(&judging->child, size, seed_for(judging, size), (Request){0});
     if (trial->reason[0] == '\0') {
-        require_gpu_work(trial, false);
+        require_gpu_work(trial, true);
     }
     if (trial->reason[0] != '\0') {
         conclude(judging, trial);
@@ -105,8 +105,7 @@ static double volume(Size size) {
 static bool try_case(Judging *judging, const Size *size, const Size *group) {
     Trial *trial = trial_run(&judging->child, *size, seed_for(judging, *size), (Request){0});
     if (trial->reason[0] == '\0' && trial->reply.simulated && size == last_of(group)) {
-        // A speed-up has goals of its own for how well the work is shared.
-        require_gpu_work(trial, group == EXERCISE.awkward && EXERCISE.goals == NULL);
+        require_gpu_work(trial, group == EXERCISE.awkward);
     }
     if (judging->reason[0] == '\0') {
         judging->telling = *size;

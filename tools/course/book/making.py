@@ -73,4 +73,5 @@ def run_docs(*, refresh: bool, check: bool) -> int:
     if run_with(MKDOCS, arguments) != 0:
         raise CourseError("the site did not build; the warnings above say why", WRONG)
     print(f"Wrote {site / 'index.html'}")
+    say("Its search needs a server: python3 -m http.server --bind 127.0.0.1 --directory build/site")
     return RIGHT

@@ -8,7 +8,6 @@ Here are the kinds that need nothing but the checkout.
 """
 
 import re
-import textwrap
 from collections.abc import Callable, Iterable
 
 from ..exercises import Exercise, all_exercises
@@ -55,9 +54,9 @@ def excerpt(argument: str) -> str:
     chosen = lines[start : end + 1]
     while dots and "".join(chosen).count("{") > "".join(chosen).count("}"):
         chosen.append(lines[start + len(chosen)])  # Close what is open.
-    return fenced(
-        "c" if file.endswith((".c", ".h")) else "cuda", textwrap.dedent("\n".join(chosen))
-    )
+    indent = len(chosen[0]) - len(chosen[0].lstrip())  # A #pragma has none to lose.
+    text = "\n".join(line.removeprefix(" " * indent) for line in chosen)
+    return fenced("c" if file.endswith((".c", ".h")) else "cuda", text)
 
 
 def exercise_table(lesson: str, exercises: list[Exercise] | None = None) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 import textwrap
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from ..checking import Attempt, own_workplace, prepare
 from ..device import WARPSIM
-from ..exercises import find_exercise
+from ..exercises import Exercise, find_exercise
 from ..lessons import find_lesson
 from ..project import BUILD, ROOT, WRONG, CourseError, read_text
 from ..simulate import USUAL_ARCHITECTURE, compile_command
@@ -28,6 +29,21 @@ def on_warpsim(program: Path, arguments: list[str]) -> tuple[str, Json]:
 def run_lesson(words: str) -> tuple[str, Json]:
     lesson, *arguments = words.split()
     return on_warpsim(BUILD / find_lesson(lesson).target, arguments)
+
+
+def run_starter(exercise: Exercise) -> Json:
+    checker = prepare([exercise], None, simulate=True, skip_managed=False)
+    with own_workplace(checker) as place:
+        copy, report = (
+            place.folder / "starter" / exercise.starter.name,
+            place.folder / "report.json",
+        )
+        copy.parent.mkdir()
+        shutil.copyfile(exercise.pristine, copy)
+        attempt = Attempt(checker, exercise, place, seed=1)
+        attempt.check(copy)
+        attempt.run_telling_case([f"--report={report}", "--trace"])
+        return dict(json.loads(report.read_bytes()))
 
 
 def changed(text: str, old: str, new: str) -> str:
@@ -62,7 +78,8 @@ class Simulations:
     def picture(self, argument: str) -> str:
         """The choice is `rounds`, or SPACE VERB dearest|widest, of the first warp or the `last`."""
         name, words, choice = argument.split(" | ")
-        blocks = run_lesson(words)[1]["kernels"][0]["trace"]["blocks"]
+        report = run_lesson(words)[1] if words[0].isdigit() else run_starter(find_exercise(words))
+        blocks = report["kernels"][0]["trace"]["blocks"]
         if choice == "rounds":
             drawing, caption = draw_rounds(blocks[0])
         else:

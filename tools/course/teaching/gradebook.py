@@ -1,7 +1,9 @@
 """Fills in the gradebook that Canvas exported, or Moodle's grading worksheet."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from ..assignment import Assignment
@@ -9,11 +11,24 @@ from ..project import CourseError
 from .sheets import NUMBER, Sheet, figure, read_sheet
 
 PARTICIPANT = re.compile(r"\D+?(\d+)")  # "Participant 12", in any language.
-CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)")
+CANVAS_ID = re.compile(r"(\d+)([.,]0+)?")
+CANVAS_COLUMN = re.compile(r"(.*?) ?\(\d+\)")
+
+
+def plain(cell: str) -> str:
+    """For comparing: without the odd spaces and wide letters that some keyboards make."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
 def number_in(cell: str) -> float:
-    return float(cell.strip().replace(",", ".")) if NUMBER.fullmatch(cell.strip()) else 0
+    """0 if it is none."""
+    text = plain(cell).replace(",", ".")
+    return float(text) if re.fullmatch(r"\d+(\.\d+)?([eE]\+?\d\d?)?", text) else 0
+
+
+def rows_by_id(sheet: Sheet, column: int, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+    found = [(pattern.fullmatch(plain(row[column])), row) for row in sheet.rows[1:]]
+    return {number[1]: row for number, row in found if number}
 
 
 @dataclass
@@ -30,7 +45,7 @@ class Gradebook:
         rows = [
             row
             for row in self.people.values()
-            if name.casefold() in (cell.strip().casefold() for cell in row[: self.column])
+            if plain(name).casefold() in (plain(cell).casefold() for cell in row[: self.column])
         ]
         return rows[0] if len(rows) == 1 else None
 
@@ -38,6 +53,8 @@ class Gradebook:
         """`totals` has a name, an id, and points unless grading failed. Returns remarks."""
         remarks = []
         scale = self.out_of / most if self.out_of and most else 1
+        if not self.out_of:
+            remarks.append(f"it gives no one maximum, so the marks are out of {figure(most)}")
         if scale != 1:
             remarks.append(f"marks out of {figure(most)} are scaled to its {figure(self.out_of)}")
         cells = [
@@ -74,7 +91,7 @@ def named_column(header: list[str], name: str) -> int | None:
     """Canvas puts the assignment's number after its title."""
     for at, cell in enumerate(header):
         titled = CANVAS_COLUMN.fullmatch(cell)
-        if name.casefold() in (cell.casefold(), titled and titled[1].casefold()):
+        if plain(name).casefold() in (cell.casefold(), titled and titled[1].casefold()):
             return at
     return None
 
@@ -83,8 +100,8 @@ def canvas_gradebook(
     sheet: Sheet, header: list[str], column: str | None, assignment: Assignment
 ) -> Gradebook:
     id_at = [cell.upper() for cell in header].index("ID")
-    people = {row[id_at].strip(): row for row in sheet.rows if row[id_at].strip().isdigit()}
-    others = [row for row in sheet.rows[1:] if not row[id_at].strip()]
+    people = rows_by_id(sheet, id_at, CANVAS_ID)
+    others = list(takewhile(lambda row: not row[id_at].strip(), sheet.rows[1:]))  # Points Possible.
     choices = [at for at, cell in enumerate(header) if CANVAS_COLUMN.fullmatch(cell)]
     title = column or assignment.title
     at = named_column(header, title) if title else choices[0] if len(choices) == 1 else None
@@ -103,21 +120,24 @@ def canvas_gradebook(
     return Gradebook(sheet, at, people, max((number_in(row[at]) for row in others), default=0))
 
 
-def moodle_gradebook(sheet: Sheet, header: list[str], column: str | None) -> Gradebook:
-    found = [(PARTICIPANT.fullmatch(row[0].strip()), row) for row in sheet.rows[1:]]
-    people = {number[1]: row for number, row in found if number}
+def moodle_gradebook(
+    sheet: Sheet, header: list[str], column: str | None, people: dict[str, list[str]]
+) -> Gradebook:
     # Whatever the language, the grade comes just before its maximum, which is the same for all.
     steady = [
         at
-        for at in range(2, len(header))
+        for at in range(len(header))
         if len(values := {number_in(row[at]) for row in people.values()}) == 1 and min(values) > 0
     ]
     at = named_column(header, column or "Grade")
-    if at is None and not column and steady:
+    if at is None and not column and steady and steady[-1] > 0:
         at = steady[-1] - 1
     if at is None:
         raise CourseError(f"which column is the grade? Give --column, one of: {'; '.join(header)}")
-    return Gradebook(sheet, at, people, number_in(sheet.rows[1][at + 1]) if at + 1 in steady else 0)
+    most_at = named_column(header, "Maximum Grade")
+    most_at = at + 1 if most_at is None else most_at
+    first = next(iter(people.values()))
+    return Gradebook(sheet, at, people, number_in(first[most_at]) if most_at in steady else 0)
 
 
 def read_gradebook(path: Path, column: str | None, assignment: Assignment) -> Gradebook:
@@ -126,11 +146,13 @@ def read_gradebook(path: Path, column: str | None, assignment: Assignment) -> Gr
         del sheet.rows[0]  # A title, which no import would take.
     width = max(map(len, sheet.rows), default=0)
     sheet.rows = [row + [""] * (width - len(row)) for row in sheet.rows]
-    header = [cell.strip() for row in sheet.rows[:1] for cell in row]
-    if len(sheet.rows) > 1 and "ID" in map(str.upper, header[1:3]):
+    header = [plain(cell) for row in sheet.rows[:1] for cell in row]
+    names = [cell.upper() for cell in header]
+    if "ID" in names and rows_by_id(sheet, names.index("ID"), CANVAS_ID):
         return canvas_gradebook(sheet, header, column, assignment)
-    if len(sheet.rows) > 1 and PARTICIPANT.fullmatch(sheet.rows[1][0].strip()):
-        return moodle_gradebook(sheet, header, column)
+    identifier = named_column(header, "Identifier") or 0
+    if people := rows_by_id(sheet, identifier, PARTICIPANT):
+        return moodle_gradebook(sheet, header, column, people)
     raise CourseError(
-        f"{path} has neither Canvas's ID column nor Moodle's participants; give it as exported"
+        f"{path} has no student under Canvas's ID or Moodle's Identifier; give it as exported"
     )

@@ -21,8 +21,11 @@ class Student:
     files: list[tuple[int, Entry]] = field(default_factory=list)  # With the upload's number.
 
 
-def from_download(name: str) -> dict[str, str] | None:
-    found = MOODLE.fullmatch(name) or ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
+def from_download(name: str, *, is_folder: bool) -> dict[str, str] | None:
+    """Canvas makes no folders, so cs_101_01_ann/ and cs_101_02_bob/ are two students."""
+    found = MOODLE.fullmatch(name)
+    if not found and not is_folder:
+        found = ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
     return found.groupdict("") if found else None
 
 
@@ -30,10 +33,10 @@ def is_wrapper(entries: list[Entry], archive_name: str | None) -> bool:
     """Whether all lies in one folder that is no student's, as when a folder is zipped."""
     tops = {entry.parts[0] for entry in entries}
     inside = [entry.parts[1:] for entry in entries if len(entry.parts) > 1]
-    if len(tops) != 1 or not inside or from_download(min(tops)):
+    if len(tops) != 1 or not inside or from_download(min(tops), is_folder=True):
         return False
-    names = {parts[0] for parts in inside}
-    if 2 * sum(from_download(name) is not None for name in names) >= len(names):
+    names = {parts[0]: len(parts) > 1 for parts in sorted(inside)}
+    if 2 * sum(bool(from_download(n, is_folder=deep)) for n, deep in names.items()) >= len(names):
         return True
     if any(len(parts) == 1 and parts[0].endswith(".cu") for parts in inside):
         return False
@@ -57,7 +60,8 @@ def find_students(
         top, below = entry.parts[0], entry.parts[1:]
         ending = next((end for end in ARCHIVE_ENDINGS if top.lower().endswith(end)), "")
         upload = 0
-        if facts := from_download(top):
+        is_folder = bool(below) or not (entry.opener or entry.refusal)
+        if facts := from_download(top, is_folder=is_folder):
             name = facts["name"] if facts["name"] not in ("", "anon") else f"student {facts['id']}"
             student = students.setdefault(("id", facts["id"]), Student(name, facts["id"]))
             student.late |= bool(facts.get("late"))

@@ -5,11 +5,10 @@ import os
 import platform
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -118,11 +117,7 @@ class Sandbox:
     @contextmanager
     def workplace(self) -> Iterator[Workplace]:
         with tempfile.TemporaryDirectory(dir=self.home) as folder:
-            cell = Cell(self, Path(folder))
-            try:
-                yield cell
-            finally:
-                cell.clear_out()
+            yield Cell(self, Path(folder))
 
 
 class Cell(Workplace):
@@ -171,25 +166,6 @@ class Cell(Workplace):
         mounts += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/submission"]
         program, *options = bubblewrap()
         return [*bare, shutil.which(program) or program, *options, *mounts, "--", *command]
-
-    def clear_out(self) -> None:
-        """Without a namespace, a process may have slipped away from the judge."""
-        if self.sandbox.kind != "user":
-            return
-        for _ in range(100):
-            strays = [each for each in Path("/proc").glob("[0-9]*") if self.runs(each)]
-            for stray in strays:
-                with suppress(ProcessLookupError):
-                    os.kill(int(stray.name), signal.SIGKILL)
-            if not strays:
-                return
-
-    def runs(self, process: Path) -> bool:
-        try:
-            status = (process / "status").read_text(encoding="utf-8", errors="replace")
-        except OSError:
-            return False
-        return f"\nUid:\t{self.user}\t" in status and "\nState:\tZ" not in status
 
 
 @contextmanager
