@@ -193,8 +193,8 @@ class Gradebooks(Case):
 
 class Assignments(Case):
     def test_the_file_and_its_round_trip(self):
-        text = "# ours\n[Assignment]\nTitle = Week #3: 100% sums  # ours\nlibraries = CUB\n\n[exercises]\n"
-        text += "  saxpy  \n  Dot_Product = 2,5  # hard\n"
+        text = "# ours\n[Assignment]\nTitle = Week #3: 100% sums  # ours\nlibraries = CUB\n"
+        text += "\n[exercises]\n  saxpy  \n  Dot_Product = 2,5  # hard\n"
         expected = Assignment("Week #3: 100% sums", {"saxpy": 2, "dot-product": 2.5}, {"cub"})
         for content in (text, text.replace("\n", "\r\n").encode("utf-16"), expected.text()):
             self.assertEqual(read_assignment(self.write("a.ini", content)), expected)
