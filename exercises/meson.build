@@ -11,6 +11,7 @@ foreach folder : found.stdout().split()
   names += fs.name(folder)
   judges += executable('judge-' + fs.name(folder), folder / 'check.c', link_whole: judge_library,
                        include_directories: checker_includes, dependencies: common,
+                       c_args: '-Wno-missing-field-initializers', # A case may have just one size.
                        build_by_default: false, kwargs: program)
 endforeach
 configure_file(output: 'found.txt', command: ['echo', names], capture: true)

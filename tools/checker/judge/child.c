@@ -155,11 +155,14 @@ static _Noreturn void become(char **command, int socket, int out, int errors) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     int spare = fcntl(socket, F_DUPFD_CLOEXEC, CHANNEL + 1); // It may be CHANNEL already.
-    dup2(out, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(spare, CHANNEL);
-    execvp(command[0], command);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (spare >= 0 && nothing >= 0) {
+        dup2(out, STDOUT_FILENO);
+        dup2(errors, STDERR_FILENO);
+        dup2(nothing, STDIN_FILENO);
+        dup2(spare, CHANNEL);
+        execvp(command[0], command);
+    }
     perror(command[0]);
     _exit(RUNNER_CANNOT_START);
 }
@@ -169,9 +172,10 @@ static void start(Child *child) {
     int out[2];
     int errors[2];
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
-        pipe2(out, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0 ||
-        (child->process = fork()) < 0) {
+    bool joined = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                  pipe2(out, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
+    child->process = joined ? fork() : -1;
+    if (child->process < 0) {
         refuse("the judge cannot start a process: %s", strerror(errno));
     }
     if (child->process == 0) {

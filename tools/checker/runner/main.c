@@ -138,7 +138,7 @@ int main(int argc, char **argv) {
     if (argc != 2 || in == NULL || out == NULL || status != cudaSuccess) {
         fprintf(stderr, "%s\n",
                 status != cudaSuccess ? cudaGetErrorString(status) : "only a judge may start this");
-        return RUNNER_CANNOT_START;
+        exit(RUNNER_CANNOT_START);
     }
     limit_memory();
     setvbuf(stdout, NULL, _IOLBF, 0); // What was printed just before a crash matters most.
@@ -151,8 +151,10 @@ int main(int argc, char **argv) {
         fprintf(stderr,
                 "%s\nKeep the #include, and the function's name and parameters, as they were.\n",
                 dlerror());
-        return EXIT_WRONG;
+        exit(EXIT_WRONG);
     }
     serve(entry, in, out);
+    fclose(in);
+    fclose(out);
     return EXIT_RIGHT;
 }
