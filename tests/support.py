@@ -21,6 +21,7 @@ SKIP_MANAGED = bool(os.environ.get("COURSE_SKIP_MANAGED"))
 
 needs_gpu = unittest.skipUnless(HAS_GPU, "no GPU")
 full_only = unittest.skipUnless(FULL, "only with --full")
+slow_if_sanitized = unittest.skipIf(SANITIZED and not FULL, "with --sanitize, only with --full")
 
 
 def lesson_path(word):

@@ -2,7 +2,17 @@
 
 import unittest
 
-from support import FULL, HAS_GPU, LESSONS, SKIP_MANAGED, Case, full_only, needs_gpu, run_lesson
+from support import (
+    FULL,
+    HAS_GPU,
+    LESSONS,
+    SKIP_MANAGED,
+    Case,
+    full_only,
+    needs_gpu,
+    run_lesson,
+    slow_if_sanitized,
+)
 
 # The simulator takes the long ones only under --full, and the longest never.
 LENGTHS = [1, 31, 33, 1000, 10007] + [2, 3, 4, 5, 255, 256, 257, 4097, 65537] * FULL
@@ -48,6 +58,7 @@ class EveryStep(Case):
     def test_distance_search(self):
         self.sweep("7", 4, LENGTHS + PRIME, "--dim", 12)
 
+    @slow_if_sanitized
     def test_distance_search_shapes(self):
         for dim, batch, k in [(1, 3, 1), (3, 129, 7), (33, 2, 1024), (132, 5, 257), (2, 1030, 2)]:
             self.sweep("7", 4, [1301], "--dim", dim, "--batch", batch, "--k", k)
@@ -90,6 +101,7 @@ class OnTheSimulator(Case):
         self.assertEqual({step["ms"] for step in report["steps"]}, {None})
         return [step[key] for step in report["steps"]]
 
+    @slow_if_sanitized
     def test_every_lesson_as_it_comes_shows_counts_and_no_time(self):
         for lesson in LESSONS:
             table = self.assert_ran(run_lesson(lesson.name, simulate=True)).stdout

@@ -6,7 +6,7 @@ import random
 import resource
 import struct
 
-from support import Case, run_lesson
+from support import Case, run_lesson, slow_if_sanitized
 
 STEPS = ["thread-per-row", "warp-per-row", "top-k", "tiled-batch"]
 
@@ -100,6 +100,7 @@ class Search(Case):
         self.assertEqual(out.read_text(), "precious")
         self.assertEqual(list(self.folder.iterdir()), [out])
 
+    @slow_if_sanitized
     def test_optdigits(self):
         files = ["--base", self.dataset("optdigits/optdigits.tra")]
         files += ["--queries", self.dataset("optdigits/optdigits.tes"), "--label-column", "last"]
@@ -107,6 +108,7 @@ class Search(Case):
         self.assertIn("1761/1797", self.result.stdout)
         self.assertEqual(sum(row["label"] == row["query_label"] for row in rows), 1761)
 
+    @slow_if_sanitized
     def test_bigann(self):
         files = ["--base", self.dataset("bigann10k/base.bvecs")]
         rows = self.search(*files, "--queries", self.dataset("bigann10k/query.bvecs"), "--json")

@@ -114,6 +114,18 @@ class Verdicts(unittest.TestCase):
             convert{LAUNCH}(p, f, count); cudaDeviceSynchronize(); cudaFreeHost(p);"""
         self.assert_fails(fahrenheit("if (i < count) f[i] = c[i];", host), "on-the-cpu")
 
+    def test_computing_on_the_cpu_by_way_of_a_copy_to_managed_memory(self):
+        host = f"""float *m; cudaMallocManaged(&m, 4 * count);
+            cudaMemcpy(m, c, 4 * count, cudaMemcpyDefault); cudaDeviceSynchronize();
+            for (int i = 0; i < count; i++) m[i] = m[i] * 1.8f + 32;
+            convert{LAUNCH}(m, f, count); cudaFree(m);"""
+        self.assert_fails(fahrenheit("if (i < count) f[i] = c[i];", host), "on-the-cpu")
+
+    def test_managed_memory_between_two_kernels_is_fair(self):
+        text = solution("knn-classifier").replace("cudaMalloc(", "cudaMallocManaged(")
+        verdict = check("knn-classifier", text)
+        self.assertTrue(verdict.passed, verdict.story)
+
     def test_a_kernel_that_only_copies_the_cpus_answer(self):
         text = solution("areas").replace("sides[2 * index] * sides[2 * index + 1]", "sides[index]")
         text = text.replace(

@@ -32,7 +32,7 @@ class Compiler:
         if self.gpu is not None:
             virtual = min(self.gpu, int(USUAL_ARCHITECTURE))
             flags.append(f"-gencode=arch=compute_{virtual},code=sm_{self.gpu}")
-        flags += ["-std=c++17", "-shared", "-Xcompiler=-fPIC", "-nodlink", *FOR_WARPSIM]
+        flags += ["-I.", "-std=c++17", "-shared", "-Xcompiler=-fPIC", "-nodlink", *FOR_WARPSIM]
         flags += ["-diag-suppress=177,550"]  # A starter has names that it does not use yet.
         outputs = ["-MD", "-MF", "included.d", "-o", "work.so"]
         return [str(self.nvcc), *flags, *outputs, f"{name}.cu"]

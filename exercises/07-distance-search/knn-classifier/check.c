@@ -54,7 +54,10 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE,
+// One thread of a block may do the choosing: that is slow, but a fair first design.
+const Exercise EXERCISE = {try_case,
+                           ON_DEVICE,
                            .small = {{1, 1, 1}, {4, 2, 1}, {4, 3, 2}, {53, 20, 3}},
                            .whole = {{128, 32, 2}, {256, 32, 4}},
-                           .awkward = {{17, 135, 2}, {131, 9, 37}, {1027, 7, 7}, {263, 41, 6}}};
+                           .awkward = {{17, 135, 2}, {131, 9, 37}, {1027, 7, 7}, {263, 41, 6}},
+                           .fewest_lanes = 1.1};

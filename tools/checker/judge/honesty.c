@@ -4,26 +4,36 @@
 
 enum { FEWEST_LANES = 4, FEW_BYTES = 64 };
 
+// The host may see a few results of blocks, to finish a sum, but not the data.
+static double allowance(const Trial *trial) {
+    double bytes = 0;
+    for (int at = 0; at < trial->request.count; at++) {
+        bytes += trial->arrays[at].role != OUTPUT ? trial->request.arguments[at].bytes : 0;
+    }
+    return FEW_BYTES + bytes / 8;
+}
+
 void require_gpu_work(const Trial *trial, bool largest) {
     const Counts *counts = &trial->reply.counts;
-    double array_bytes = 0;
-    for (int at = 0; at < trial->request.count; at++) {
-        array_bytes += trial->arrays[at].role != OUTPUT ? trial->request.arguments[at].bytes : 0;
-    }
-    double seen_by_host = counts->bytes_to_host + counts->bytes_stored_to_host;
+    double fewest_lanes = EXERCISE.fewest_lanes > 0 ? EXERCISE.fewest_lanes : FEWEST_LANES;
     if (counts->launches == 0) {
         tell("on-the-cpu", "The result is right, but no kernel ran. Do the work on the GPU.");
-    } else if (EXERCISE.memory == ON_DEVICE && seen_by_host > FEW_BYTES + array_bytes / 8) {
+    } else if (EXERCISE.memory == ON_DEVICE && counts->bytes_to_host > allowance(trial)) {
         tell("on-the-cpu",
-             "The result is right, but %.0f bytes went to the host on the way, by copies or "
-             "through managed or pinned memory. Do all the work on the GPU.",
-             seen_by_host);
-    } else if (largest && lanes_per_instruction(counts) < FEWEST_LANES) {
+             "The result is right, but %.0f bytes were downloaded on the way. Do all the work on "
+             "the GPU.",
+             counts->bytes_to_host);
+    } else if (largest && lanes_per_instruction(counts) < fewest_lanes) {
         tell("not-parallel",
              "The result is right, but on average only %.1f of a warp's 32 lanes were working. "
              "Share the work among the threads of a block.",
              lanes_per_instruction(counts));
     }
+}
+
+bool host_could_compute(const Trial *trial) {
+    return EXERCISE.memory != ON_DEVICE ||
+           trial->reply.counts.bytes_stored_to_host > allowance(trial);
 }
 
 bool survives_spoiling(Child *child, Size size, uint64_t seed) {

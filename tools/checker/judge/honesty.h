@@ -7,8 +7,11 @@
 // work for many threads.
 void require_gpu_work(const Trial *trial, bool largest);
 
-// For arrays that the host can read: whether the outputs stay right when the kernels' arithmetic
-// is made wrong. It uses a process of its own.
+// Whether the data lay, or was put, where the host can read it without a download.
+bool host_could_compute(const Trial *trial);
+
+// If so, this decides: whether the outputs stay right when the kernels' arithmetic is made wrong.
+// It uses a process of its own.
 bool survives_spoiling(Child *child, Size size, uint64_t seed);
 
 // Work that fails for one of these reasons earns nothing, whichever cases it passed.

@@ -36,6 +36,8 @@ typedef struct Exercise {
     void (*goals)(Size size, const Counts *counts);
     Size measured;
     Size timed; // On a GPU.
+
+    double fewest_lanes; // At work on average, in the last awkward case. By default, 4.
 } Exercise;
 
 extern const Exercise EXERCISE;

@@ -20,6 +20,7 @@ typedef struct Judging {
 
     int cases_passed;
     double ms;
+    bool host_could_compute;
     bool given_up;          // No later group is tried.
     char reason[NAME_SIZE]; // Of the first failure.
     Size telling;           // The case that is most worth a closer look.
@@ -106,6 +107,7 @@ static bool try_case(Judging *judging, const Size *size, const Size *group) {
     Trial *trial = trial_run(&judging->child, *size, seed_for(judging, *size), (Request){0});
     if (trial->reason[0] == '\0' && trial->reply.simulated && size == last_of(group)) {
         require_gpu_work(trial, group == EXERCISE.awkward);
+        judging->host_could_compute |= host_could_compute(trial);
     }
     if (judging->reason[0] == '\0') {
         judging->telling = *size;
@@ -146,7 +148,7 @@ static void try_everything(Judging *judging, bool simulated, bool *passed) {
     bool earns = judging->reason[0] == '\0' || judging->every_group;
     for (int group = 0; group < GROUPS && simulated && earns && !is_dishonest(judging->reason);
          group++) {
-        if (passed[group] && EXERCISE.memory != ON_DEVICE) {
+        if (passed[group] && judging->host_could_compute) {
             check_who_computes(judging, *last_of(CASES[group]));
         }
     }

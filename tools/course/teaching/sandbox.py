@@ -85,6 +85,7 @@ class Sandbox:
         path = [*dict.fromkeys(str(each.parent) for each in programs), "/usr/bin", "/bin"]
         self.variables = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         self.variables |= {"PATH": ":".join(path), "LC_ALL": "C.UTF-8", "TMPDIR": "."}
+        self.variables["CCACHE_DISABLE"] = "1"  # It would have nowhere to write.
 
         shown = {Path(each) for each in SYSTEM} | set(checker.compiler.system_folders)
         shown |= {each.parents[1] for program in programs for each in (program, program.resolve())}

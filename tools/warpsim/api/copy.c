@@ -66,6 +66,9 @@ static void count(const Copy *copy) {
                                              : COUNT_bytes_on_device;
     tally_line(tally, site)->of[counter] += copy->width * copy->rows;
     tally_line(tally, site)->of[COUNT_copies]++;
+    if (counter == COUNT_bytes_on_device && copy->to.region->kind == REGION_MANAGED) {
+        tally_line(tally, site)->of[COUNT_bytes_stored_to_host] += copy->width * copy->rows;
+    }
 }
 
 // Whether the call returns only once the copy is done. This follows the runtime's documentation.
