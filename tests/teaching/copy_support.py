@@ -23,10 +23,15 @@ def fresh_copy(name):
     return copy
 
 
-def lend_toolchain(tree):
+def lend_toolchain(tree, *, to_any_user=False):
+    """Another user may not be able to follow a link into this one's home."""
     (tree / ".toolchain").mkdir(exist_ok=True)
-    for tool in ROOT.glob(".toolchain/*/complete"):
-        (tree / ".toolchain" / tool.parent.name).symlink_to(tool.parent)
+    for name in ("cuda", "meson", "ninja"):
+        for tool in (mark.parent for mark in ROOT.glob(f".toolchain/{name}-*/complete")):
+            if to_any_user:
+                shutil.copytree(tool, tree / ".toolchain" / tool.name, symlinks=True)
+            else:
+                (tree / ".toolchain" / tool.name).symlink_to(tool)
 
 
 class CopyCase(Case):

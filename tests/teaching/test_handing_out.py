@@ -91,7 +91,7 @@ class Packages(Case):
         source = unzipped(self.make("gradescope"), home / "source")
         self.assert_holds_no_answer(source / "course")
         self.folder.chmod(0o755)  # As /autograder is, so that only its own modes protect it.
-        lend_toolchain(source / "course")
+        lend_toolchain(source / "course", to_any_user=True)
         self.assert_ran(run("bash", source / "setup.sh"))
         shutil.copy(source / "run_autograder", home)
 
