@@ -82,7 +82,7 @@ class Workplace:
         self.summary = folder / "summary.json"  # and the judge here.
         self.warpsim = checker.build / "tools/warpsim/warpsim"
         self.runner = checker.build / "tools/checker/runner"
-        self.library = str(folder / "work.so")
+        self.compiled = str(folder / "work.so")
         self.cwd = Path.cwd()
 
     def bring(self, source: Path, exercise: Exercise) -> set[Path]:
@@ -138,7 +138,7 @@ class Attempt:
     def judge(self, options: list[str], command: list[str]) -> tuple[dict[str, Any], str]:
         judge = [str(self.checker.build / self.exercise.judge_target), f"--seed={self.seed}"]
         judge += [f"--summary={self.place.summary}", f"--patience={self.checker.patience}"]
-        command = [*command, str(self.place.runner), self.place.library]
+        command = [*command, str(self.place.runner), self.place.compiled]
         self.place.summary.unlink(missing_ok=True)
         # These would change what warpsim models, and a mark must not depend on the machine.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("WARPSIM_")}

@@ -131,7 +131,7 @@ class Cell(Workplace):
         self.cwd = self.folder
         self.tools = Path("/checker") if sandbox.kind == "bubblewrap" else sandbox.tools
         self.warpsim, self.runner = self.tools / "warpsim", self.tools / "runner"
-        self.library = "./work.so"
+        self.compiled = "./work.so"
         # A number of its own for each, since the limit on processes is a limit for a user.
         self.user = 40000 + (os.getpid() * 97 + next(jobs_started)) % 20000
         self.folder.mkdir()
@@ -140,10 +140,9 @@ class Cell(Workplace):
     def bring(self, source: Path, exercise: Exercise) -> set[Path]:
         lay_out(source, exercise, self.folder, None)
         files = set(self.folder.resolve().iterdir())
-        for path in (
-            [self.folder, *files] if os.geteuid() == 0 and self.sandbox.kind != "none" else []
-        ):
-            os.chown(path, self.user, self.user)
+        if os.geteuid() == 0 and self.sandbox.kind != "none":
+            for path in [self.folder, *files]:
+                os.chown(path, self.user, self.user)
         return files
 
     def confine(
