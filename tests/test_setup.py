@@ -1,5 +1,6 @@
 """The ways in which the course reaches a student. These fetch tools and build from nothing."""
 
+import json
 import os
 import re
 import shutil
@@ -69,6 +70,11 @@ class FromNothing(Case):
         for lesson in LESSONS:
             self.assert_starts(clone / "build" / lesson.target)
         self.assert_ran(run(*course, "run", "--device", "sim"))
+        counted = run(*course, "run", 3, "--size", 4096, "--json", "--device", "sim")
+        requests = [step["requests"] for step in json.loads(counted.stdout)["steps"]]
+        self.assertEqual(requests, [384, 384, 384, 96])
+        for solution in clone.glob("solutions/04-*/*/*.cu"):
+            self.assert_ran(run(*course, "check", "--file", solution, "--device", "sim"))
         self.assert_ran(run(*course, "test", "warpsim", "mistakes", env={"COURSE_FULL": None}))
 
     @unittest.skipUnless(IN_GIT, "not a git checkout")

@@ -2,7 +2,19 @@
 #include "api/runtime.h"
 #include "warpsim.h"
 
+#include <dlfcn.h>
+
+// There is a library for each version of CUDA, and dlsym finds the first. If the program does not
+// use that one, the call is the other's to answer.
+#define OTHERS(function)                                                                           \
+    __typeof__(function) *others =                                                                 \
+        runtime_was_called() ? NULL : (__typeof__(function) *)dlsym(RTLD_NEXT, #function)
+
 EXPORTED double warpsim_count(const char *names) {
+    OTHERS(warpsim_count);
+    if (others != NULL) {
+        return others(names);
+    }
     runtime_lock();
     Counts total = grand_total();
     double sum = is_among("findings", strlen("findings"), names) ? (double)findings.count : 0;
@@ -15,6 +27,11 @@ EXPORTED double warpsim_count(const char *names) {
 }
 
 EXPORTED void warpsim_label(const void *allocation, const char *label) {
+    OTHERS(warpsim_label);
+    if (others != NULL) {
+        others(allocation, label);
+        return;
+    }
     runtime_lock();
     Region *region = region_near((uint64_t)allocation);
     if (region != NULL) {
@@ -24,6 +41,10 @@ EXPORTED void warpsim_label(const void *allocation, const char *label) {
 }
 
 EXPORTED const char *warpsim_unfreed(void) {
+    OTHERS(warpsim_unfreed);
+    if (others != NULL) {
+        return others();
+    }
     static Phrase description;
     runtime_lock();
     const Region *region = region_first_unfreed();
@@ -35,5 +56,9 @@ EXPORTED const char *warpsim_unfreed(void) {
 }
 
 EXPORTED void warpsim_spoil_floats(bool on) {
+    OTHERS(warpsim_spoil_floats);
+    if (others != NULL) {
+        others(on);
+    }
     spoiling_floats = on;
 }

@@ -13,6 +13,10 @@ static _Thread_local cudaError_t last_error;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t owner; // The process that made the first call.
 
+bool runtime_was_called(void) {
+    return owner != 0;
+}
+
 void runtime_lock(void) {
     pthread_mutex_lock(&lock);
 }

@@ -30,6 +30,7 @@
 // runtime.c
 extern cudaError_t sticky_error;
 extern _Thread_local bool default_stream_is_per_thread;
+bool runtime_was_called(void);
 void runtime_lock(void);
 void runtime_unlock(void);
 void runtime_enter(bool per_thread);
