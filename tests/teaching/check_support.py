@@ -9,6 +9,7 @@ from pathlib import Path
 
 from course.checking import Attempt, Checker, Workplace, compiler_for
 from course.exercises import all_exercises
+from course.project import CORES
 from sim_support import NVCC
 from support import BUILD, HAS_GPU, SANITIZED, SKIP_MANAGED
 
@@ -41,7 +42,7 @@ def check(name, text, *, seed=1, using=None, **how):
 
 def check_each(jobs, **how):
     """`jobs` maps a label to an exercise's name and a text."""
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         verdicts = pool.map(lambda job: check(*job, **how), jobs.values())
         return dict(zip(jobs, verdicts, strict=True))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from course.exercises import find_exercise
-from course.project import ROOT
+from course.project import CORES, ROOT
 
 EXERCISES = [find_exercise(name) for name in ("saxpy", "dot-product", "matrix-vector")]
 
@@ -46,7 +46,7 @@ def grade(students: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    students, cores = int(sys.argv[1]) if sys.argv[1:] else 150, len(os.sched_getaffinity(0))
+    students = int(sys.argv[1]) if sys.argv[1:] else 150
     grade(1)  # This builds the judges.
     one_of_each = sum(
         statistics.median(measure("check", "--file", each.solution)[0] for _ in range(5))
@@ -54,9 +54,9 @@ def main() -> None:
     )
     for count in (max(students // 10, 1), students):
         seconds, memory = grade(count)
-        singly = count * one_of_each / cores
+        singly = count * one_of_each / CORES
         print(
-            f"{count} students: {seconds:.0f} s and {memory:.0f} MB; single checks on {cores} "
+            f"{count} students: {seconds:.0f} s and {memory:.0f} MB; single checks on {CORES} "
             f"cores would take {singly:.0f} s; ratio {seconds / singly:.2f}",
             flush=True,
         )

@@ -29,7 +29,7 @@ from .processes import run_limited
 from .project import BAD_INPUT, BUILD, CourseError
 
 COMPILE_SECONDS = 90
-BUDGET = 5_000_000  # Warp instructions for a block. No case needs a tenth of that.
+BUDGET = 5_000_000  # Warp instructions for a block, before a loop is taken to be endless.
 SIMULATED_MB = 128
 MANAGED_CALLS = (b"cudaMallocManaged", b"__cudaRegisterManagedVar")
 

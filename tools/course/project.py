@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 TOOLCHAIN = ROOT / ".toolchain"
 
+CORES = len(os.sched_getaffinity(0))  # Those that this process may use.
+
 RIGHT, WRONG, BAD_INPUT = 0, 1, 2
 
 

@@ -1,6 +1,5 @@
 """./course check: runs the checker for a student, and words its verdict."""
 
-import os
 import secrets
 import shlex
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from . import progress
 from .checking import Attempt, Checker, Verdict, own_workplace
 from .exercises import Exercise
 from .page import page_of_run
-from .project import RIGHT, WRONG, CourseError, from_here, say
+from .project import CORES, RIGHT, WRONG, CourseError, from_here, say
 from .terminal import GREEN, RED, paint
 
 
@@ -87,7 +86,7 @@ def check_all(checker: Checker, exercises: list[Exercise]) -> int:
             return attempt.check(exercise.starter)
 
     passed = 0
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         try:
             for exercise, verdict in zip(
                 exercises, pool.map(check_quietly, exercises), strict=True

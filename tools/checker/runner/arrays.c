@@ -1,9 +1,8 @@
 #define _GNU_SOURCE
 #include "arrays.h"
 
-#include "warpsim.h"
+#include "look_up.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 enum { GUARD = 4096, GUARD_BYTE = 0xfb }; // As a float it is huge, so that reading it shows too.
@@ -31,10 +30,8 @@ Placed place(Memory memory, const Argument *argument, const void *contents) {
     }
     free(staged);
 
-    __typeof__(warpsim_label) *label = NULL;
-    *(void **)&label = dlsym(RTLD_DEFAULT, "warpsim_label");
-    if (label != NULL) {
-        label(array.start, argument->name);
+    if (on_simulator()) {
+        LOOK_UP(warpsim_label)(array.start, argument->name);
     }
     return array;
 }

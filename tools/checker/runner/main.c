@@ -2,16 +2,14 @@
 // judge sends, and sends back what came of it. It knows no exercise and no answer.
 #define _GNU_SOURCE
 #include "arrays.h"
+#include "look_up.h"
 #include "value.h"
-#include "warpsim.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#define LOOK_UP(function) ((__typeof__(function) *)dlsym(RTLD_DEFAULT, #function))
 
 enum { MOST_SIMULATED_MB = 512 }; // Host memory, with the simulator's own.
 

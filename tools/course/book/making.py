@@ -1,6 +1,5 @@
 """./course docs."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from ..building import build
 from ..device import SIMULATOR_TARGET
 from ..fetch import MKDOCS, run_with
 from ..lessons import all_lessons
-from ..project import BUILD, RIGHT, ROOT, WRONG, CourseError, read_text, say, write_whole
+from ..project import BUILD, CORES, RIGHT, ROOT, WRONG, CourseError, read_text, say, write_whole
 from .measured import BENCHMARKS, FROM_BENCHMARKS, record
 from .plotting import draw_charts, stamp_of
 from .regions import FROM_SOURCE, REGION, replace_regions
@@ -31,7 +30,7 @@ def stale_files() -> dict[Path, str]:
             raise CourseError(
                 f"{page} has a part of the kind '{min(unknown)}'; see docs/extending.md"
             )
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         texts = pool.map(lambda page: replace_regions(read_text(page), makers), pages())
         wanted = dict(zip(pages(), texts, strict=True))
     wanted |= {PICTURES / name: text for name, text in simulations.pictures.items()}

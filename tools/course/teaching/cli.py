@@ -10,7 +10,7 @@ from ..assignment import Assignment, choose_assignment
 from ..checking import prepare
 from ..device import should_simulate
 from ..exercises import find_exercise
-from ..project import CourseError, say
+from ..project import CORES, CourseError, say
 from . import authoring, slurm
 from .gradebook import read_gradebook
 from .grading import grade_jobs, pending
@@ -103,7 +103,7 @@ def run_grade(assignment: Assignment, options: Namespace, shared: Namespace) -> 
         plan = replace(plan, settings=replace(settings, nvcc=str(checker.compiler.nvcc)))
     if options.slurm:
         return slurm.submit(plan, for_slurm, wait=options.wait, at_once=options.jobs)
-    grade_jobs(plan, keys, options.jobs or len(os.sched_getaffinity(0)))
+    grade_jobs(plan, keys, options.jobs or CORES)
     return write_results(plan)
 
 

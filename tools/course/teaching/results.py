@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from ..checking import Verdict
@@ -127,7 +126,7 @@ def write_results(plan: Plan) -> int:
         table.append(marks.cells())
         totals.append((row.student, row.id, marks.total))
         for name, tally in reasons.items():
-            tally[marks.verdicts.get(name, replace(MISSING, reason="not-graded")).reason] += 1
+            tally[marks.verdicts.get(name, Verdict("not-graded")).reason] += 1
         missing = [name for name in reasons if name not in row.work]
         notes = row.notes + [f"no file for {', '.join(missing)}"] * bool(missing)
         notes += ["NOT GRADED: the machine failed; run the command again"] * (marks.total is None)
