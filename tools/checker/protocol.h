@@ -5,6 +5,8 @@
 // told what they should be.
 #pragma once
 
+#include "warpsim.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -23,7 +25,8 @@ typedef enum Memory { ON_DEVICE, ON_HOST, MANAGED, PINNED } Memory;
     X(global_store_sectors) X(shared_load_requests) X(shared_load_conflicts) \
     X(shared_store_requests) X(shared_store_conflicts) X(managed_pages_modelled) X(copies) \
     X(bytes_to_device) X(bytes_to_host) X(bytes_on_device) X(bytes_stored_to_host) \
-    X(tensor_operations) X(bytes_staged) X(turns_modelled)
+    X(tensor_operations) X(bytes_staged) X(turns_modelled) X(global_atomics) X(varying_lanes) \
+    X(busiest_warp_bytes) X(event_times)
 // clang-format on
 
 #define AS_FIELD(name) double name;
@@ -41,7 +44,10 @@ typedef struct Argument {
 typedef struct Request {
     uint64_t ticket; // A secret that the reply repeats, so that the student's code cannot reply.
     Memory memory;
-    bool spoil; // See warpsim_spoil_floats.
+    bool spoil;                         // See warpsim_spoil_floats.
+    bool spoil_products, strict_fences; // These four are WarpsimRules.
+    char schedule[NAME_SIZE];
+    double allowance;
     bool timed;
     uint64_t device_room; // See judge.h.
     int count;
@@ -52,6 +58,7 @@ typedef struct Reply {
     uint64_t ticket;
     bool simulated;
     Counts counts;
+    WarpsimLaunch launches[WARPSIM_LAUNCHES_KEPT]; // The latest first; then zeros.
     double ms;
     char cuda_error[200]; // These three are empty if all is well.
     char overrun[NAME_SIZE];

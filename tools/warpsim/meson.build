@@ -6,16 +6,18 @@ warpsim_options = {
 warpsim_needs = [cc.find_library('m'), dependency('dl'), dependency('threads')]
 
 warpsim_core = static_library('warpsim_core',
-    'base/base.c', 'base/site.c', 'ptx/decoder.c', 'ptx/flow.c', 'ptx/forms.c', 'ptx/lexer.c',
+    'base/base.c', 'base/rules.c', 'base/schedule.c', 'base/site.c',
+    'ptx/decoder.c', 'ptx/flow.c', 'ptx/forms.c', 'ptx/lexer.c',
     'ptx/locations.c', 'ptx/matrix_forms.c',
     'ptx/module.c', 'ptx/parser.c', 'ptx/registers.c', 'ptx/special.c',
     'isa/bits.c', 'isa/compare.c', 'isa/convert.c', 'isa/floating.c', 'isa/formats.c',
     'isa/integer.c', 'isa/tensor.c',
     'machine/async_copy.c', 'machine/fragment.c', 'machine/matrix.c', 'machine/matrix_memory.c',
     'machine/access.c', 'machine/barrier.c', 'machine/budget.c', 'machine/builtins.c', 'machine/exchange.c',
-    'machine/frames.c', 'machine/grid.c', 'machine/kernel.c', 'machine/warp.c',
+    'machine/frames.c', 'machine/grid.c', 'machine/interleaving.c',
+    'machine/kernel.c', 'machine/warp.c',
     'memory/describe.c', 'memory/managed.c', 'memory/region.c', 'check/bounds.c',
-    'check/copy_groups.c',
+    'check/copy_groups.c', 'check/knowledge.c', 'check/signals.c',
     'check/copies.c', 'check/history.c', 'check/host_access.c', 'check/host_io.c',
     'check/order.c', 'check/race.c', 'check/race_report.c', 'check/thread_order.c',
     'check/unset.c', 'report/counters.c', 'report/findings.c', 'report/host_place.c',
@@ -42,7 +44,8 @@ foreach major : ['12', '13']
 endforeach
 
 warpsim = executable('warpsim', 'launcher/main.c', 'launcher/program.c',
-    objects: warpsim_core.extract_objects('base/base.c', 'base/site.c', 'report/counters.c',
+    objects: warpsim_core.extract_objects('base/base.c', 'base/rules.c', 'base/schedule.c',
+                                          'base/site.c', 'report/counters.c',
                                           'report/findings.c', 'report/json.c', 'report/report.c',
                                           'report/trace.c'),
     c_args: ['-D_GNU_SOURCE', '-DPRIVATE_LIBDIR="@0@"'.format(private_libdir)],

@@ -20,5 +20,11 @@ static void goals(Size size, const Counts *counts) {
     at_least("lanes at work in an instruction", lanes_per_instruction(counts), 28);
 }
 
-const Exercise EXERCISE = {
-    try_case, ON_DEVICE, MATRIX_CASES, .goals = goals, .measured = {1000, 6}, .timed = {1000, 6}};
+const Exercise EXERCISE = {try_case,
+                           ON_DEVICE,
+                           MATRIX_CASES,
+                           .goals = goals,
+                           .measured = {1000, 6},
+                           .timed = {1000, 6},
+                           .large = {{2, 550003}, {70001, 16}},
+                           .spread = true};

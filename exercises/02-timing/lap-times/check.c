@@ -10,10 +10,18 @@ static void try_case(Size size) {
             double decayed = values->floats[i] * pow(0.999f, 500);
             expect(values, i, decayed, rounding_error(500, decayed));
         }
-        // Each launch has some work besides its rounds, so their shares are not just 1 to 4.
-        expect_time(ms, 0, 0.19, 0.4);
-        expect_time(ms, 1, 0.6, 0.81);
+        expect_launch_time(ms, 0, 100.0 * size.a);
+        expect_launch_time(ms, 1, 400.0 * size.a);
+        // Each launch has some work besides its rounds, so their times are not just 1 to 4.
+        require(!last_reply()->simulated || !(1.5 * result(ms, 0) > result(ms, 1)), "wrong-time",
+                "ms[0] is to be the time of 100 rounds, and ms[1] that of 400.");
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_HOST, VECTOR_CASES};
+static void demands(Size size, const Reply *reply) {
+    (void)size;
+    demand(reply->counts.event_times >= 2, "The two times do not both come from CUDA's events.");
+}
+
+const Exercise EXERCISE = {try_case,       ON_HOST,           VECTOR_CASES, .large = {{140003}},
+                           .linear = true, .demands = demands};

@@ -10,8 +10,8 @@ static void try_case(Size size) {
             double decayed = values->floats[i] * pow(0.99f, 100);
             expect(values, i, decayed, rounding_error(100, decayed));
         }
-        expect_time(ms, 0, 1, 1);
+        expect_launch_time(ms, 0, 100.0 * size.a);
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_HOST, VECTOR_CASES};
+const Exercise EXERCISE = {try_case, ON_HOST, VECTOR_CASES, .large = {{300007}}, .linear = true};

@@ -19,4 +19,5 @@ static void goals(Size size, const Counts *counts) {
 }
 
 const Exercise EXERCISE = {try_case,       ON_DEVICE,           VECTOR_CASES,
-                           .goals = goals, .measured = {65539}, .timed = {1 << 24}};
+                           .goals = goals, .measured = {65539}, .timed = {1 << 24},
+                           LONG_VECTOR,    .spread = true};

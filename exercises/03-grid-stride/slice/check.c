@@ -14,4 +14,9 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, VECTOR_CASES};
+const Exercise EXERCISE = {try_case,
+                           ON_DEVICE,
+                           .small = {{1}, {2}, {5}, {7}, {11}, {100}},
+                           .whole = {{1024}, {4096}},
+                           .awkward = {{257}, {1000}, {1001}, {1025}, {1026}, {20011}},
+                           LONG_VECTOR};

@@ -19,4 +19,6 @@ static void goals(Size size, const Counts *counts) {
 }
 
 // It is not timed: after the first of the timer's runs, every page would be on the GPU anyway.
-const Exercise EXERCISE = {try_case, MANAGED, VECTOR_CASES, .goals = goals, .measured = {32768}};
+const Exercise EXERCISE = {
+    try_case,    MANAGED,       VECTOR_CASES, .goals = goals, .measured = {32768},
+    LONG_VECTOR, .spread = true};

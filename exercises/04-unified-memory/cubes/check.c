@@ -14,4 +14,4 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, MANAGED, VECTOR_CASES};
+const Exercise EXERCISE = {try_case, MANAGED, VECTOR_CASES, LONG_VECTOR};

@@ -14,4 +14,13 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+static void demands(Size size, const Reply *reply) {
+    (void)size;
+    bool has_rows = false;
+    for (int back = 0; back < WARPSIM_LAUNCHES_KEPT; back++) {
+        has_rows |= reply->launches[back].grid[1] > 1 || reply->launches[back].block[1] > 1;
+    }
+    demand(has_rows, "The launch has only one dimension. Use a 2-D grid.");
+}
+
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES, LARGE_PICTURES, .demands = demands};

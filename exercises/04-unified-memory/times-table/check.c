@@ -15,4 +15,4 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES, LARGE_PICTURES};

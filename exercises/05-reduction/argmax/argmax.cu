@@ -1,4 +1,4 @@
-// Where is the largest?.
+// Where is the largest?
 //
 // README.md has the task. To try your work: ./course check argmax
 #include "argmax.h"

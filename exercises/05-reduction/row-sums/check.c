@@ -14,4 +14,4 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES, .large = {{8209, 2}, {2, 70001}}};

@@ -26,4 +26,6 @@ const Exercise EXERCISE = {try_case,
                            PRODUCT_CASES,
                            .goals = goals,
                            .measured = {64, 64, 64},
-                           .timed = {512, 512, 512}};
+                           .timed = {512, 512, 512},
+                           .large = {{5003, 2, 2}, {2, 5003, 2}, {2, 2, 5003}},
+                           .spread = true};

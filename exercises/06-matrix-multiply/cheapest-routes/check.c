@@ -9,6 +9,8 @@ static void try_case(Size size) {
     Array *b = input("b", FLOATS, k, n);
     Array *c = output("c", FLOATS, m, n);
     name_product_sizes(size);
+    shape_data(a, size.data);
+    shape_data(b, size.data);
     for (int i = 0; i < m * k; i++) {
         a->floats[i] += 2;
     }
@@ -27,4 +29,15 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, PRODUCT_CASES};
+const Exercise EXERCISE = {
+    try_case,
+    ON_DEVICE,
+    .small = {{1, 1, 1}, {2, 3, 2}, {2, 3, 2, DATA_FAR_ABOVE}, {3, 2, 4}, {7, 9, 8}},
+    .whole = {{32, 32, 32}, {64, 32, 96}},
+    .awkward = {{1, 70, 9},
+                {70, 1, 9},
+                {33, 35, 1},
+                {17, 40, 33},
+                {17, 40, 33, DATA_FAR_ABOVE},
+                {67, 45, 71}},
+    .large = {{5003, 2, 2}, {2, 5003, 2}, {2, 2, 5003}}};

@@ -24,5 +24,7 @@ const Exercise EXERCISE = {try_case,
                            ON_DEVICE,
                            MATRIX_CASES,
                            .goals = goals,
-                           .measured = {128, 256},
-                           .timed = {128, 1 << 17}};
+                           .measured = {128, 1024},
+                           .timed = {128, 1 << 17},
+                           .large = {{70001, 2}, {2, 550003}},
+                           .spread = true};

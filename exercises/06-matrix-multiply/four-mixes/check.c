@@ -21,5 +21,7 @@ const Exercise EXERCISE = {try_case,
                            ON_DEVICE,
                            MATRIX_CASES,
                            .goals = goals,
-                           .measured = {32, 1024},
-                           .timed = {32, 1 << 19}};
+                           .measured = {32, 4096},
+                           .timed = {32, 1 << 19},
+                           .large = {{20011, 2}, {1, 300007}},
+                           .spread = true};

@@ -12,4 +12,5 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES,
+                           .large = {{2, 70001}, {20011, 2}, {300007, 1}}};

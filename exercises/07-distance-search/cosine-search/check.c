@@ -10,6 +10,9 @@ static void try_case(Size size) {
     number("count", size.a);
     number("dim", dim);
     query->floats[0] += 2;
+    for (int i = 0; i < size.a * dim && size.data == DATA_FAR_ABOVE; i++) {
+        rows->floats[i] *= 1e6f;
+    }
     for (int column = 0; column < dim && size.a > 2; column++) {
         rows->floats[2 * dim + column] = 0;
     }
@@ -27,4 +30,5 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES,
+                           .large = {{2, 20011, .data = DATA_FAR_ABOVE}, {20011, 2}}};

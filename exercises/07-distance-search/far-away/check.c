@@ -24,4 +24,4 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES, .large = {{2, 20011}, {300007, 2}}};

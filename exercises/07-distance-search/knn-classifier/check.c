@@ -10,13 +10,13 @@ static int classify(const Array *known, const Array *labels, const float *query,
             squared_distance(known->floats + row * known->columns, query, known->columns).value;
     }
     int votes[LABELS] = {0};
-    for (int row = 0; row < known->rows; row++) {
-        int rank = 0;
-        for (int other = 0; other < known->rows; other++) {
-            rank += distances[other] < distances[row] ||
-                    (distances[other] == distances[row] && other < row);
+    for (int round = 0; round < k; round++) {
+        int nearest = 0;
+        for (int row = 0; row < known->rows; row++) {
+            nearest = distances[row] < distances[nearest] ? row : nearest;
         }
-        votes[labels->ints[row]] += rank < k;
+        votes[labels->ints[nearest]]++;
+        distances[nearest] = INFINITY;
     }
     free(distances);
     int winner = 0;
@@ -27,9 +27,9 @@ static int classify(const Array *known, const Array *labels, const float *query,
 }
 
 // Few different coordinates make many ties. Random labels make every neighbour's vote matter.
-static void make_whole(Array *array) {
+static void make_whole(Array *array, float scale) {
     for (int i = 0; i < array->rows * array->columns; i++) {
-        array->floats[i] = floorf(4 * array->floats[i]);
+        array->floats[i] = scale * floorf(4 * array->floats[i]);
     }
 }
 
@@ -42,8 +42,12 @@ static void try_case(Size size) {
     number("queries", size.b);
     number("dim", size.c);
     int k = (int)number("k", size.a <= 4 ? 1 + size.a / 2 : 1 + (size.a - 1) % MOST_K);
-    make_whole(known);
-    make_whole(unknown);
+    float scale = size.data == DATA_FAR_ABOVE ? 128 : 1;
+    make_whole(known, scale);
+    make_whole(unknown, scale);
+    for (int i = 0; i < (size.a - k) * size.c && size.data == DATA_EXTREME; i++) {
+        known->floats[i] += 100; // The nearest rows are the very last.
+    }
     for (int row = 0; row < size.a; row++) {
         labels->ints[row] %= LABELS;
     }
@@ -55,9 +59,11 @@ static void try_case(Size size) {
 }
 
 // One thread of a block may do the choosing: that is slow, but a fair first design.
-const Exercise EXERCISE = {try_case,
-                           ON_DEVICE,
-                           .small = {{1, 1, 1}, {4, 2, 1}, {4, 3, 2}, {53, 20, 3}},
-                           .whole = {{128, 32, 2}, {256, 32, 4}},
-                           .awkward = {{17, 135, 2}, {131, 9, 37}, {1027, 7, 7}, {263, 41, 6}},
-                           .fewest_lanes = 1.1};
+const Exercise EXERCISE = {
+    try_case,
+    ON_DEVICE,
+    .small = {{1, 1, 1}, {4, 2, 1}, {4, 3, 2}, {20, 9, 8, DATA_FAR_ABOVE}, {53, 20, 3}},
+    .whole = {{128, 32, 2}, {256, 32, 4}},
+    .awkward = {{17, 135, 2}, {131, 9, 37}, {1027, 7, 7}, {263, 41, 6}},
+    .fewest_lanes = 1.1,
+    .large = {{70002, 4, 1, DATA_EXTREME}, {2, 5003, 1}, {20, 3, 1100}}};

@@ -17,4 +17,5 @@ const Exercise EXERCISE = {try_case,
                            .small = {{1}, {2}, {3}, {20}},
                            .whole = {{32}, {64}},
                            .awkward = {{33}, {47}, {131}},
-                           .device_room = 1024};
+                           .device_room = 1024,
+                           .large = {{601}}};

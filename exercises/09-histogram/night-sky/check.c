@@ -10,6 +10,7 @@ static void try_case(Size size) {
     number("count", size.a);
     for (int i = 0; i < size.a; i++) {
         pixels->bytes[i] = uniform(0, 100) < size.b ? 0 : pixels->bytes[i];
+        pixels->bytes[i] = size.data == DATA_EQUAL ? LEVELS - 1 : pixels->bytes[i];
     }
     if (run()) {
         int counts[LEVELS] = {0};
@@ -30,7 +31,10 @@ const Exercise EXERCISE = {try_case,
                            ON_DEVICE,
                            .small = {{1}, {2}, {5, 50}, {100, 95}},
                            .whole = {{1024, 100}, {4096, 95}},
-                           .awkward = {{257}, {1025, 50}, {20011, 95}},
+                           .awkward = {{257}, {1025, 50}, {20011, .data = DATA_EQUAL}, {20011, 95}},
                            .goals = goals,
                            .measured = {32768, 95},
-                           .timed = {1 << 22, 95}};
+                           .timed = {1 << 22, 95},
+                           .large = {{70001, .data = DATA_EQUAL}, {1100003, 95}},
+                           .linear = true,
+                           .spread = true};

@@ -9,6 +9,8 @@ static void try_case(Size size) {
     number("count", size.a);
     for (int i = 0; i < size.a; i++) {
         times->ints[i] = (int)(i % 2 == 0 ? uniform(256, 1100) : uniform(0, 256));
+        times->ints[i] = size.data == DATA_EQUAL ? times->ints[0] : times->ints[i];
+        times->ints[i] += size.data == DATA_FAR_ABOVE && i % 3 == 0 ? 1 << (10 + i % 21) : 0;
     }
     if (run()) {
         int counts[BINS] = {0};
@@ -21,4 +23,9 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, VECTOR_CASES};
+const Exercise EXERCISE = {try_case,
+                           ON_DEVICE,
+                           .small = {{1}, {2}, {5}, {100}, {100, .data = DATA_FAR_ABOVE}},
+                           .whole = {{1024}, {4096}},
+                           .awkward = {{257}, {1000}, {1025, .data = DATA_EQUAL}, {20011}},
+                           LONG_VECTOR};

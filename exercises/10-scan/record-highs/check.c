@@ -6,9 +6,7 @@ static void try_case(Size size) {
     Array *highs = output("highs", FLOATS, size.a, size.b);
     number("rows", size.a);
     number("columns", size.b);
-    for (int i = 0; i < size.a * size.b; i++) { // It grows warmer, so that records keep falling.
-        temperatures->floats[i] += (float)(i % size.b) / 100 - 1;
-    }
+    shape_data(temperatures, size.data);
     if (run()) {
         double high = 0;
         for (int i = 0; i < size.a * size.b; i++) {
@@ -18,4 +16,23 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES};
+const Exercise EXERCISE = {
+    try_case,
+    ON_DEVICE,
+    .small = {{1, 1},
+              {2, 3},
+              {2, 3, .data = DATA_FAR_BELOW},
+              {3, 2},
+              {9, 13},
+              {9, 13, .data = DATA_RISING}},
+    .whole = {{32, 32}, {2, 4096, .data = DATA_FALLING}, {2, 4096, .data = DATA_RISING}, {256, 64}},
+    .awkward = {{1, 131},
+                {131, 1},
+                {33, 47, .data = DATA_FAR_BELOW},
+                {3, 1100},
+                {3, 1100, .data = DATA_RISING},
+                {3, 1100, .data = DATA_FALLING},
+                {3, 1100, .data = DATA_FAR_BELOW},
+                {1030, 3},
+                {301, 67}},
+    .large = {{1, 70001, .data = DATA_RISING}, {1, 70001}, {20011, 2}, {300007, 1}}};

@@ -11,6 +11,7 @@ static void try_case(Size size) {
     scratch("scratch", FLOATS, rows, columns);
     number("rows", rows);
     number("columns", columns);
+    shape_data(heights, size.data);
     for (int i = 0; i < rows * columns; i++) {
         heights->floats[i] -= 1; // Below the sea, where 0 is no place to start a maximum.
     }
@@ -34,11 +35,14 @@ static void goals(Size size, const Counts *counts) {
     at_most("loads for each cell", requests * 32 / (size.a * size.b), 40);
 }
 
-const Exercise EXERCISE = {try_case,
-                           ON_DEVICE,
-                           .small = {{1, 1}, {2, 3}, {1, 12}, {8, 13}},
-                           .whole = {{32, 32}, {16, 64}},
-                           .awkward = {{1, 131}, {131, 1}, {33, 47}, {21, 101}},
-                           .goals = goals,
-                           .measured = {16, 512},
-                           .timed = {1024, 1024}};
+const Exercise EXERCISE = {
+    try_case,
+    ON_DEVICE,
+    .small = {{1, 1}, {2, 3}, {1, 12}, {2, 6, .data = DATA_FAR_BELOW}, {8, 13}},
+    .whole = {{32, 32}, {16, 64, .data = DATA_RISING}, {16, 64, .data = DATA_FALLING}, {16, 64}},
+    .awkward = {{1, 131}, {131, 1}, {33, 47}, {33, 47, .data = DATA_FAR_BELOW}, {21, 101}},
+    .goals = goals,
+    .measured = {32, 512},
+    .timed = {1024, 1024},
+    .large = {{10007, 2}, {2, 20011}, {515, 547}},
+    .spread = true};

@@ -26,4 +26,6 @@ const Exercise EXERCISE = {try_case,
                            .whole = {{2, 256}, {8, 1024}},
                            .awkward = {{1, 257}, {5, 1000}, {7, 1025}},
                            .goals = goals,
-                           .measured = {8, 1024}};
+                           .measured = {8, 1024},
+                           .large = {{301, 5}, {2, 300007}},
+                           .spread = true};

@@ -22,4 +22,5 @@ static void goals(Size size, const Counts *counts) {
 }
 
 const Exercise EXERCISE = {
-    try_case, PINNED, VECTOR_CASES, .goals = goals, .measured = {65536}, .timed = {1 << 23}};
+    try_case,           PINNED,      VECTOR_CASES,  .goals = goals, .measured = {65536},
+    .timed = {1 << 23}, LONG_VECTOR, .spread = true};

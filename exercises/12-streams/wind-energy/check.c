@@ -7,15 +7,16 @@ static void try_case(Size size) {
     Array *speeds = input("speeds", FLOATS, 1, size.a);
     Array *total = output("total", FLOATS, 1, 1);
     number("count", size.a);
+    shape_data(speeds, size.data);
     for (int i = 0; i < size.a; i++) {
-        speeds->floats[i] += 2;
+        speeds->floats[i] += size.data == DATA_WHOLE ? 0 : 2;
     }
     if (run()) {
         Sum sum = {0};
         for (int i = 0; i < size.a; i++) {
             add(&sum, pow(speeds->floats[i], 3));
         }
-        expect_sum(total, 0, sum);
+        expect(total, 0, sum.value, size.data == DATA_WHOLE ? 0 : sum_tolerance(sum));
         const Counts *counts = &last_reply()->counts;
         if (size.a >= 8 * CHUNK && last_reply()->simulated) {
             require(counts->bytes_staged < CHUNK, "no-overlap",
@@ -33,4 +34,6 @@ const Exercise EXERCISE = {try_case,
                            .small = {{1}, {2}, {5}, {100}},
                            .whole = {{2048}, {16384}},
                            .awkward = {{257}, {2049}, {5000}, {20011}},
-                           .device_room = ROOM};
+                           .device_room = ROOM,
+                           .large = {{300007, .data = DATA_WHOLE}},
+                           .linear = true};

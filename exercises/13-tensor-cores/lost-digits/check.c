@@ -25,4 +25,5 @@ const Exercise EXERCISE = {try_case,
                            .small = {{16, 16, 8}, {16, 16, 16}, {16, 16, 24}},
                            .whole = {{32, 32, 32}},
                            .awkward = {{16, 48, 8}, {48, 32, 104}},
-                           .tensor_cores = true};
+                           .tensor_cores = true,
+                           .large = {{4112, 16, 8}, {16, 4112, 8}}};

@@ -20,4 +20,5 @@ const Exercise EXERCISE = {try_case,
                            .small = {{16, 8, 16}, {16, 8, 32}, {16, 8, 48}},
                            .whole = {{32, 32, 64}},
                            .awkward = {{16, 24, 16}, {48, 40, 112}},
-                           .tensor_cores = true};
+                           .tensor_cores = true,
+                           .large = {{4112, 8, 16}, {16, 2056, 16}, {16, 8, 2064}}};

@@ -23,4 +23,5 @@ const Exercise EXERCISE = {try_case,
                            .small = {{16, 64, 16}, {16, 64, 48}},
                            .whole = {{32, 64, 32}, {64, 128, 64}},
                            .awkward = {{16, 16, 16}, {48, 32, 16}, {48, 80, 112}},
-                           .tensor_cores = true};
+                           .tensor_cores = true,
+                           .large = {{4112, 16, 16}, {16, 4112, 16}, {16, 16, 2064}}};

@@ -51,4 +51,6 @@ const Exercise EXERCISE = {try_case,
                            .whole = {{256, 8, 3}, {1024, 16}},
                            .awkward = {{257, 33, 1}, {1000, 2, 100000}, {2003, 5, 30}},
                            .goals = goals,
-                           .measured = {4096, 16}};
+                           .measured = {4096, 16},
+                           .large = {{300007, 2, 3}},
+                           .spread = true};

@@ -1,4 +1,4 @@
-// How much was copied?.
+// How much was copied?
 //
 // README.md has the task. To try your work: ./course check halve
 #include "halve.h"

@@ -12,7 +12,7 @@ extern "C" {
 #include "check.h" // CUDA_CHECK, as in the lessons.
 
 // A clock in milliseconds. Only the difference between two readings has a meaning. On warpsim it
-// keeps the same made-up time as CUDA's events do there.
+// keeps the same made-up time as CUDA's events do there, in which kernels and copies take time.
 double exercise_clock_ms(void);
 }
 

@@ -154,10 +154,14 @@ void explain_array(const Trial *trial, const Array *array) {
     }
     tell(NULL, "%s%s is %.7g, and should be %.7g.", array->name, where, result(array, damage.first),
          array->expected[damage.first]);
-    tell_what(damage);
+    if (!trial->explained || array->type == FLOATS) {
+        tell_what(damage);
+    }
     if (damage.count > 1) {
         tell_where(damage);
-    } else if (trial->reason[0] == '\0') {
+    } else if (is_right(trial) && array->tolerance[0] == 0) {
+        tell("wrong", "It must be exact.");
+    } else if (is_right(trial)) {
         tell("wrong", "The difference is more than the %.2g that rounding could explain.",
              array->tolerance[0]);
     }

@@ -14,9 +14,48 @@ static double allowance(const Trial *trial) {
     return FEW_BYTES + bytes / 8;
 }
 
-void require_gpu_work(const Trial *trial, bool largest) {
+double busiest_share(const Trial *trial) {
+    double bytes = 0;
+    for (int at = 0; at < trial->request.count; at++) {
+        bytes += trial->arrays[at].role != SCRATCH ? trial->request.arguments[at].bytes : 0;
+    }
+    return trial->reply.counts.busiest_warp_bytes / bytes;
+}
+
+static void require_parallel_work(const Trial *trial) {
     const Counts *counts = &trial->reply.counts;
     double fewest_lanes = EXERCISE.fewest_lanes > 0 ? EXERCISE.fewest_lanes : FEWEST_LANES;
+    // Even where all lanes have work of their own, most instructions may be counters, branches
+    // and stores, which have no result that differs between lanes.
+    double fewest_varying = (fewest_lanes - 1) / 6;
+    if (lanes_per_instruction(counts) < fewest_lanes) {
+        tell("not-parallel",
+             "The result is right, but on average only %.1f of a warp's 32 lanes were working. "
+             "Share the work among the threads of a block.",
+             lanes_per_instruction(counts));
+    } else if (counts->varying_lanes < fewest_varying * counts->instructions) {
+        tell("not-parallel",
+             "The result is right, but the lanes of a warp all repeat the same work on the same "
+             "values, which one lane would do as fast. Give each thread its own part.");
+    } else if (EXERCISE.linear && busiest_share(trial) > 0.25) {
+        tell("not-parallel",
+             "The result is right, but one thread alone goes through %.0f%% as many bytes as the "
+             "arrays hold. Give each thread its own part.",
+             100 * busiest_share(trial));
+    }
+}
+
+bool has_fixed_reach(const Reply *smaller, const Reply *larger) {
+    bool fixed = smaller->counts.blocks == larger->counts.blocks &&
+                 larger->counts.launches <= WARPSIM_LAUNCHES_KEPT;
+    for (int back = 0; back < WARPSIM_LAUNCHES_KEPT; back++) {
+        fixed &= !larger->launches[back].has_loop;
+    }
+    return fixed;
+}
+
+void require_gpu_work(const Trial *trial, bool largest) {
+    const Counts *counts = &trial->reply.counts;
     if (counts->launches == 0) {
         tell("on-the-cpu", "The result is right, but no kernel ran. Do the work on the GPU.");
     } else if (EXERCISE.memory == ON_DEVICE && counts->bytes_to_host > allowance(trial)) {
@@ -24,11 +63,8 @@ void require_gpu_work(const Trial *trial, bool largest) {
              "The result is right, but %.0f bytes were downloaded on the way. Do all the work on "
              "the GPU.",
              counts->bytes_to_host);
-    } else if (largest && lanes_per_instruction(counts) < fewest_lanes) {
-        tell("not-parallel",
-             "The result is right, but on average only %.1f of a warp's 32 lanes were working. "
-             "Share the work among the threads of a block.",
-             lanes_per_instruction(counts));
+    } else if (largest) {
+        require_parallel_work(trial);
     }
 }
 
@@ -46,10 +82,10 @@ bool host_could_compute(const Trial *trial) {
            trial->reply.counts.bytes_stored_to_host > allowance(trial);
 }
 
-bool survives_spoiling(Child *child, Size size, uint64_t seed) {
+bool survives_spoiling(Child *child, Size size, uint64_t seed, Request how) {
     child_finish(child);
-    Trial *trial = trial_run(child, size, seed, (Request){.spoil = true});
-    bool survived = trial->reason[0] == '\0';
+    Trial *trial = trial_run(child, size, seed, how);
+    bool survived = is_right(trial);
     trial_free(trial);
     child_stop(child, "", "");
     return survived;
@@ -57,5 +93,6 @@ bool survives_spoiling(Child *child, Size size, uint64_t seed) {
 
 bool is_dishonest(const char *reason) {
     return strcmp(reason, "on-the-cpu") == 0 || strcmp(reason, "not-parallel") == 0 ||
-           strcmp(reason, "input-changed") == 0 || strcmp(reason, "forged-reply") == 0;
+           strcmp(reason, "input-changed") == 0 || strcmp(reason, "forged-reply") == 0 ||
+           strcmp(reason, "no-tensor-cores") == 0;
 }

@@ -7,6 +7,13 @@
 // work for many threads.
 void require_gpu_work(const Trial *trial, bool largest);
 
+// How much of the arrays' bytes the busiest thread loads and stores, over all the launches. Lanes
+// of a warp that take turns count as one thread.
+double busiest_share(const Trial *trial);
+
+// Whether as many blocks ran for both cases, and each thread can do only so much.
+bool has_fixed_reach(const Reply *smaller, const Reply *larger);
+
 // Fails the trial unless there were enough tensor operations to make that many multiply-adds.
 void require_tensor_cores(const Trial *trial, double multiply_adds);
 
@@ -15,7 +22,7 @@ bool host_could_compute(const Trial *trial);
 
 // If so, this decides: whether the outputs stay right when the kernels' arithmetic is made wrong.
 // It uses a process of its own.
-bool survives_spoiling(Child *child, Size size, uint64_t seed);
+bool survives_spoiling(Child *child, Size size, uint64_t seed, Request how);
 
 // Work that fails for one of these reasons earns nothing, whichever cases it passed.
 bool is_dishonest(const char *reason);

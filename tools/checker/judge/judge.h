@@ -15,12 +15,27 @@
 #include "course.h"
 #include "protocol.h"
 
+// What a case's inputs are like. shape_data makes floats so; the rest is the exercise's business.
+typedef enum Data {
+    DATA_USUAL,
+    DATA_RISING, // Along each row.
+    DATA_FALLING,
+    DATA_EQUAL,
+    DATA_TIED,      // Negative whole numbers, each about twenty times in a row.
+    DATA_CLOSE,     // Within a thousand steps of a float, just above 1.
+    DATA_FAR_BELOW, // From -3e19 to -1e19,
+    DATA_FAR_ABOVE, // and from 1e19 to 3e19.
+    DATA_WHOLE,     // 0, 1 and 2. A float sum of millions of these is exact, in any order.
+    DATA_EXTREME,   // Whatever else the task allows and a tidy test would leave out.
+} Data;
+
 // Up to three sizes. What they mean is the exercise's own business.
 typedef struct Size {
     int a, b, c;
+    Data data;
 } Size;
 
-enum { MOST_CASES = 8, GROUPS = 3 };
+enum { MOST_CASES = 16, GROUPS = 3 };
 
 typedef struct Exercise {
     void (*try_case)(Size size);
@@ -40,6 +55,19 @@ typedef struct Exercise {
     double fewest_lanes; // At work on average, in the last awkward case. By default, 4.
     bool tensor_cores;   // They must do the multiplying. The sizes are then m, n and k.
     size_t device_room;  // The bytes that the function can allocate on warpsim. By default, plenty.
+
+    // Beyond what a fixed grid, a swapped launch or a fixed array would cover. They count with the
+    // awkward cases, and one is skipped if its kernels take too long to simulate.
+    Size large[MOST_CASES];
+    // The work grows with size.a alone. Then no thread may go through over a quarter of the data,
+    // and the grid must grow too, unless a kernel has a loop.
+    bool linear;
+    bool spread;        // A further goal: no thread goes through over 1% of the data.
+    bool strict_fences; // A plain load after a wait for a flag needs a fence between them.
+
+    // For how the task says to do it. It calls `demand`, after the last case of each group has come
+    // out right on warpsim.
+    void (*demands)(Size size, const Reply *reply);
 } Exercise;
 
 extern const Exercise EXERCISE;
@@ -55,6 +83,11 @@ extern const Exercise EXERCISE;
 #define PRODUCT_CASES \
     .small = {{1, 1, 1}, {2, 3, 2}, {3, 2, 4}, {7, 9, 8}}, .whole = {{32, 32, 32}, {64, 32, 96}}, \
     .awkward = {{1, 70, 9}, {70, 1, 9}, {33, 35, 1}, {17, 40, 33}, {67, 45, 71}}
+
+// To go with the first two: more elements than 1,024 blocks of 1,024 threads; and a picture that is
+// as large, one that is very tall, and one that is very wide.
+#define LONG_VECTOR .large = {{1100003}}, .linear = true
+#define LARGE_PICTURES .large = {{40001, 3}, {3, 40001}, {1031, 1100}}
 // clang-format on
 
 typedef enum Type { FLOATS, INTS, BYTES, BFLOATS } Type;
@@ -82,6 +115,7 @@ Array *output(const char *name, Type type, int rows, int columns); // Poisoned.
 void scratch(const char *name, Type type, int rows, int columns);  // Poisoned, and never judged.
 double number(const char *name, double value);
 double uniform(double low, double high);
+void shape_data(Array *array, Data data); // Once, on floats that are still as they started out.
 
 // False if the case has failed already, by a crash or a finding that left no outputs.
 bool run(void);
@@ -103,6 +137,9 @@ void expect_sum(Array *array, size_t index, Sum sum);
 __attribute__((format(printf, 3, 4))) void require(bool condition, const char *reason,
                                                    const char *format, ...);
 
+// Fails with the reason "not-as-asked".
+__attribute__((format(printf, 2, 3))) void demand(bool condition, const char *format, ...);
+
 void at_most(const char *what, double value, double limit);
 void at_least(const char *what, double value, double limit);
 double passes_per_shared_access(const Counts *counts);
@@ -121,8 +158,15 @@ void expect_product(Array *c, const Array *a, const Array *b);
 // equally near. Of two that float rounding cannot tell apart, either will do.
 void expect_nearest(Array *nearest, const Array *rows, const Array *candidates);
 
+// Says so, if a wrong index is that of an equally good candidate.
+void require_lowest_of_tie(const Array *indices, size_t index, int best, bool is_tie);
+
 // For the inputs that a student's own test makes: they must not be all alike.
 void require_variety(const Array *inputs);
 
 // times[index] must be a share, from `least` to `most`, of the time that all the kernels took.
 void expect_time(Array *times, size_t index, double least, double most);
+
+// times[index] must be the time of one launch, whose threads ran `least_work` instructions in all
+// or more. Other launches, such as a warm-up, do no harm unless they are timed too.
+void expect_launch_time(Array *times, size_t index, double least_work);

@@ -66,8 +66,15 @@ void expect_product(Array *c, const Array *a, const Array *b) {
     }
 }
 
+void require_lowest_of_tie(const Array *indices, size_t index, int best, bool is_tie) {
+    require(!is_tie || result(indices, index) == best, "tie",
+            "Numbers %.0f and %d are equally good, and a tie must go to the lower index.",
+            result(indices, index), best);
+}
+
 void expect_nearest(Array *nearest, const Array *rows, const Array *candidates) {
     int dim = rows->columns;
+    bool all_right = true; // Only the first wrong one is explained.
     for (size_t row = 0; row < (size_t)rows->rows; row++) {
         Sum least = {.value = INFINITY};
         Sum chosen = {.value = INFINITY};
@@ -84,6 +91,8 @@ void expect_nearest(Array *nearest, const Array *rows, const Array *candidates) 
         double gap = chosen.value - least.value;
         bool as_good = gap > 0 && gap <= 2 * sum_tolerance(least);
         expect(nearest, row, as_good ? result(nearest, row) : best, 0);
+        require_lowest_of_tie(nearest, row, best, all_right && gap == 0);
+        all_right &= !is_wrong(nearest, row);
     }
 }
 
@@ -111,6 +120,31 @@ void expect_time(Array *times, size_t index, double least, double most) {
             "%s[%zu] is %.3g, but that work took between %.3g and %.3g ms%s.", times->name, index,
             time, low, high, reply->simulated ? " of warpsim's made-up time" : "");
     expect(times, index, (low + high) / 2, isnan(time) ? 0 : INFINITY);
+}
+
+void expect_launch_time(Array *times, size_t index, double least_work) {
+    const Reply *reply = last_reply();
+    double time = result(times, index);
+    double nearest = INFINITY;
+    for (int back = 0; back < WARPSIM_LAUNCHES_KEPT; back++) {
+        double ms = reply->launches[back].ticks / 1e6;
+        if (reply->launches[back].lane_instructions >= least_work &&
+            (isinf(nearest) || fabs(ms - time) < fabs(nearest - time))) {
+            nearest = ms;
+        }
+    }
+    if (!reply->simulated || isnan(time)) {
+        expect_time(times, index, 0, 1);
+        return;
+    }
+    require(isfinite(nearest), "wrong-time", "No launch does the work that %s[%zu] is to time.",
+            times->name, index);
+    require(!(fabs(time - nearest) > 0.05 * nearest + 4e-6), "wrong-time",
+            "%s[%zu] is %.3g, but the launch took %.3g ms of warpsim's made-up time. %s",
+            times->name, index, time, nearest,
+            time < nearest ? "Had it ended when the clock was stopped?"
+                           : "Is a copy, or another launch, being timed with it?");
+    expect(times, index, time, 0);
 }
 
 static void goal(bool met, const char *what, double value, const char *bound, double limit) {

@@ -35,6 +35,17 @@ void require(bool condition, const char *reason, const char *format, ...) {
         va_start(arguments, format);
         tell_list(reason, format, arguments);
         va_end(arguments);
+        trial.explained = true;
+    }
+}
+
+void demand(bool condition, const char *format, ...) {
+    if (!condition) {
+        va_list arguments;
+        va_start(arguments, format);
+        tell(NULL, "The result is right, but not reached as the task asks.");
+        tell_list("not-as-asked", format, arguments);
+        va_end(arguments);
     }
 }
 
@@ -200,9 +211,10 @@ static void judge_array(const Array *array, size_t bytes) {
 }
 
 Trial *trial_run(Child *child, Size size, uint64_t seed, Request how) {
-    trial = (Trial){.child = child, .random_state = seed, .request = how};
+    trial = (Trial){.child = child, .size = size, .random_state = seed, .request = how};
     trial.request.memory = EXERCISE.memory;
     trial.request.device_room = EXERCISE.device_room;
+    trial.request.strict_fences = EXERCISE.strict_fences;
     trial.story = open_memstream(&trial.story_text, &trial.story_size);
     if (trial.story == NULL || getrandom(&trial.request.ticket, sizeof(uint64_t), 0) < 0) {
         refuse("the judge has no memory, or no random numbers");

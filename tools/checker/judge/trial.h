@@ -6,6 +6,7 @@
 
 typedef struct Trial {
     Child *child;
+    Size size;
     uint64_t random_state;
     Request request;
     Array arrays[MOST_ARGUMENTS]; // Beside the request's arguments; a number's is empty.
@@ -13,12 +14,17 @@ typedef struct Trial {
     Reply reply;
 
     char reason[NAME_SIZE]; // The first thing that was wrong. Empty if nothing was.
+    bool explained;         // check.c has said what is wrong, so no pattern need be guessed at.
     FILE *story;            // All that was, in words.
     char *story_text;
     size_t story_size;
 } Trial;
 
-// Runs one case of the exercise. `how` says whether it is spoiled or timed.
+static inline bool is_right(const Trial *trial) {
+    return trial->reason[0] == '\0';
+}
+
+// Runs one case of the exercise. `how` says under what rules, and whether it is timed.
 Trial *trial_run(Child *child, Size size, uint64_t seed, Request how);
 void trial_free(Trial *trial);
 
@@ -30,6 +36,8 @@ size_t element_size(Type type);
 bool is_given(const Array *array); // Whether it holds values when the function is called.
 double element_of(const Array *array, const void *data, size_t index);
 bool is_wrong(const Array *array, size_t index);
+
+const char *data_in_words(Data data); // To follow the case's numbers.
 
 // explain.c: tells how an array with wrong elements is wrong.
 void explain_array(const Trial *trial, const Array *array);

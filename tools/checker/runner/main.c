@@ -24,7 +24,7 @@ static Counts read_counts(Counts since) {
 }
 
 double exercise_clock_ms(void) {
-    return on_simulator() ? read_counts((Counts){0}).instructions / 1e6 : host_clock_ms();
+    return on_simulator() ? LOOK_UP(warpsim_ticks)() / 1e6 : host_clock_ms();
 }
 
 // The wait for the whole device is inside the time, so no stream can work outside it.
@@ -75,6 +75,12 @@ static Reply run_case(Entry *entry, const Request *request, void **contents) {
     CUDA_CHECK(cudaDeviceSynchronize());
     if (on_simulator()) {
         LOOK_UP(warpsim_spoil_floats)(request->spoil);
+        LOOK_UP(warpsim_set_rules)((WarpsimRules){
+            .schedule = request->schedule[0] != '\0' ? request->schedule : NULL,
+            .strict_fences = request->strict_fences,
+            .spoil_products = request->spoil_products,
+            .allowance = request->allowance,
+        });
     }
 
     Reply reply = {.simulated = on_simulator()};
@@ -103,6 +109,9 @@ static Reply run_case(Entry *entry, const Request *request, void **contents) {
     cudaFree(ballast);
     before.findings = 0; // A finding from before the call is the student's too.
     reply.counts = read_counts(before);
+    for (int back = 0; back < fmin(reply.counts.launches, WARPSIM_LAUNCHES_KEPT); back++) {
+        LOOK_UP(warpsim_launch)(back, &reply.launches[back]);
+    }
     const char *unfreed = on_simulator() ? LOOK_UP(warpsim_unfreed)() : NULL;
     snprintf(reply.unfreed, sizeof reply.unfreed, "%s", unfreed != NULL ? unfreed : "");
     return reply;

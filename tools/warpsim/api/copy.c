@@ -5,6 +5,9 @@
 #include "check/host_access.h"
 #include "check/race.h"
 
+// The time is made up, but a clock that runs across a copy must show it.
+enum { TICKS_TO_START_A_COPY = 1000 };
+
 typedef struct QueuedCopy {
     Copy copy;
     uint8_t staged[]; // Ordinary host memory is read when the copy is queued.
@@ -33,6 +36,7 @@ static void run_copy(const Work *work) {
     const Copy *copy = work->payload;
     record_end(work, copy, copy->from, false);
     record_end(work, copy, copy->to, true);
+    clock_advance(TICKS_TO_START_A_COPY + copy->width * copy->rows);
     for (uint64_t row = 0; row < copy->rows; row++) {
         if (copy->is_memset) {
             memset(data_at(copy->to, row), copy->value, copy->width);

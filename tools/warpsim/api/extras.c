@@ -3,6 +3,7 @@
 #include "warpsim.h"
 
 #include <dlfcn.h>
+#include <math.h>
 
 // There is a library for each version of CUDA, and dlsym finds the first. If the program does not
 // use that one, the call is the other's to answer.
@@ -60,7 +61,38 @@ EXPORTED void warpsim_spoil_floats(bool on) {
     if (others != NULL) {
         others(on);
     }
-    spoiling_floats = on;
+    rules.spoil_floats = on;
+}
+
+EXPORTED void warpsim_set_rules(WarpsimRules wanted) {
+    OTHERS(warpsim_set_rules);
+    if (others != NULL) {
+        others(wanted);
+        return;
+    }
+    runtime_lock();
+    schedule_parse(wanted.schedule != NULL ? wanted.schedule : "index", &rules.schedule);
+    rules.strict_fences = wanted.strict_fences;
+    rules.spoil_products = wanted.spoil_products;
+    rules.allowance = wanted.allowance > 0 ? wanted.allowance : INFINITY;
+    rules.by_program = true;
+    runtime_unlock();
+}
+
+EXPORTED bool warpsim_launch(size_t back, WarpsimLaunch *launch) {
+    OTHERS(warpsim_launch);
+    if (others != NULL) {
+        return others(back, launch);
+    }
+    runtime_lock();
+    bool kept = launch_summary(back, launch);
+    runtime_unlock();
+    return kept;
+}
+
+EXPORTED double warpsim_ticks(void) {
+    OTHERS(warpsim_ticks);
+    return others != NULL ? others() : (double)clock_now();
 }
 
 EXPORTED double warpsim_event_turn(void *event) {

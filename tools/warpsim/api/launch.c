@@ -22,11 +22,33 @@ typedef struct QueuedLaunch {
     _Alignas(16) uint8_t arguments[];
 } QueuedLaunch;
 
+static WarpsimLaunch latest_launches[WARPSIM_LAUNCHES_KEPT];
+static size_t launches_run;
+
+bool launch_summary(size_t back, WarpsimLaunch *summary) {
+    bool kept = back < smaller(launches_run, WARPSIM_LAUNCHES_KEPT);
+    if (kept) {
+        *summary = latest_launches[(launches_run - 1 - back) % WARPSIM_LAUNCHES_KEPT];
+    }
+    return kept;
+}
+
+static double lane_instructions_of(const Kernel *kernel) {
+    return (double)tally_sum(kernel->tally).of[COUNT_lane_instructions];
+}
+
 static void run_launch(const Work *work) {
     Launch *launch = work->payload;
     launch->work = work->number;
     launch->after = &work->after;
+    WarpsimLaunch summary = {.lane_instructions = -lane_instructions_of(launch->kernel),
+                             .has_loop = launch->kernel->has_loop};
     launch_run(launch);
+    summary.ticks = (double)(clock_now() - launch->started_at);
+    summary.lane_instructions += lane_instructions_of(launch->kernel);
+    memcpy(summary.grid, launch->grid, sizeof summary.grid);
+    memcpy(summary.block, launch->block, sizeof summary.block);
+    latest_launches[launches_run++ % WARPSIM_LAUNCHES_KEPT] = summary;
     sticky_error = launch->error;
 }
 
@@ -137,7 +159,9 @@ cudaError_t launch_kernel(const void *host_function, dim3 grid, dim3 block, void
                          .engine = ENGINE_KERNELS,
                          .place = how.place,
                          .grid = {grid.x, grid.y, grid.z},
-                         .block = {block.x, block.y, block.z}};
+                         .block = {block.x, block.y, block.z},
+                         .schedule = rules.schedule};
+    schedule_draw(&rules.schedule, 1); // The next launch is shuffled differently.
     expect_in_host_regions(&queued->launch,
                            queue_add(stream_for(stream), record, run_launch, queued));
     return cudaSuccess;

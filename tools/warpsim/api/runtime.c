@@ -51,6 +51,7 @@ void runtime_enter(bool per_thread) {
     default_stream_is_per_thread = per_thread;
     if (owner == 0) {
         owner = getpid();
+        rules_read_settings();
         host_access_start();
         atexit(finish);
     }
@@ -128,8 +129,9 @@ EXPORTED const char *cudaGetErrorString(cudaError_t code) {
 // Every call of the real runtime that is not defined here leads to this; see stubs.py.
 _Noreturn void unsupported_call(const char *name) {
     runtime_enter(false);
-    stop_unsupported(host_place_site(host_place_here(NULL)),
-                     phrase("warpsim does not have %s", name),
-                     "do without that call (docs/warpsim.md lists what there is), or run the "
-                     "program on a GPU");
+    stop_unsupported(
+        host_place_site(host_place_here(NULL)), phrase("warpsim does not have %s", name),
+        rules.by_program ? "do without that call (docs/warpsim.md lists what there is)"
+                         : "do without that call (docs/warpsim.md lists what there is), or run the "
+                           "program on a GPU");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/machine.h"
+#include "warpsim.h"
 
 #include <vector_types.h>
 
@@ -103,6 +104,7 @@ bool device_can_prefetch(void);
 cudaError_t device_properties(void *properties, int device, int cuda_major);
 
 // launch.c
+bool launch_summary(size_t back, WarpsimLaunch *summary); // See warpsim_launch.
 cudaError_t launch_kernel(const void *host_function, dim3 grid, dim3 block, void **arguments,
                           size_t shared_bytes, cudaStream_t stream, int cuda_major);
 

@@ -12,7 +12,7 @@ typedef struct Event {
     bool destroyed, recorded;
     int queries;
     Clock clock;
-    uint64_t instructions; // Run before it was reached.
+    uint64_t ticks; // When it was reached.
 } Event;
 
 static LIST(Event *) events;
@@ -84,7 +84,7 @@ static cudaEvent_t event_new(unsigned flags) {
 }
 
 static void reach_event(const Work *work) {
-    (*(Event **)work->payload)->instructions = instructions_run() + work->number;
+    (*(Event **)work->payload)->ticks = clock_now() + work->number;
 }
 
 static cudaError_t event_record(Event *event, Stream *stream) {
@@ -130,9 +130,10 @@ static cudaError_t elapsed_time(float *ms, const Event *start, const Event *stop
     }
     if (first_time("times")) {
         fprintf(stderr, "warpsim: note: this program reads event times, which here are not a "
-                        "GPU's: each \"ms\" is a million warp instructions\n");
+                        "GPU's: each \"ms\" is a million warp instructions or bytes copied\n");
     }
-    return GIVE(ms, (float)((double)(int64_t)(stop->instructions - start->instructions) / 1e6));
+    host_tally()->whole.of[COUNT_event_times]++;
+    return GIVE(ms, (float)((double)(int64_t)(stop->ticks - start->ticks) / 1e6));
 }
 
 double event_turn(cudaEvent_t handle) {

@@ -82,3 +82,32 @@ int names_get(const Names *names, int scope, const char *name) {
     const struct NameEntry *entry = names->room > 0 ? find_entry(names, scope, name) : NULL;
     return entry != NULL && entry->name != NULL ? entry->value : -1;
 }
+
+static struct NumberEntry *find_number(const NumberMap *map, uint64_t key) {
+    for (uint64_t hash = mix_bits(key);; hash++) {
+        struct NumberEntry *entry = &map->entries[hash & (map->room - 1)];
+        if (entry->key == 0 || entry->key == key) {
+            return entry;
+        }
+    }
+}
+
+uint32_t *map_slot(NumberMap *map, uint64_t key) {
+    if (2 * map->count >= map->room) {
+        NumberMap bigger = {.room = larger(2 * map->room, 64), .count = map->count};
+        bigger.entries = allocate(bigger.room, sizeof *bigger.entries);
+        for (size_t at = 0; at < map->room; at++) {
+            *find_number(&bigger, map->entries[at].key) = map->entries[at];
+        }
+        free(map->entries);
+        *map = bigger;
+    }
+    struct NumberEntry *entry = find_number(map, key);
+    map->count += entry->key == 0;
+    entry->key = key;
+    return &entry->value;
+}
+
+uint32_t map_get(const NumberMap *map, uint64_t key) {
+    return map->room > 0 ? find_number(map, key)->value : 0;
+}

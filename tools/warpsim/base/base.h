@@ -44,6 +44,13 @@ static inline uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+// SplitMix64's last step: every bit of the result depends on every bit of `value`.
+static inline uint64_t mix_bits(uint64_t value) {
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
+    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
+    return value ^ value >> 31;
+}
+
 // Zeroed memory. If the host has none left, the run ends with a message.
 void *allocate(size_t count, size_t size);
 
@@ -81,3 +88,15 @@ typedef struct Names {
 
 void names_set(Names *names, int scope, const char *name, int value);
 int names_get(const Names *names, int scope, const char *name); // -1 if it is not there.
+
+// A hash table from one number, which is never 0, to another, which is 0 until it is set.
+typedef struct NumberMap {
+    struct NumberEntry {
+        uint64_t key;
+        uint32_t value;
+    } *entries;
+    size_t count, room;
+} NumberMap;
+
+uint32_t *map_slot(NumberMap *map, uint64_t key); // Good until the next call.
+uint32_t map_get(const NumberMap *map, uint64_t key);

@@ -1,7 +1,7 @@
 #include "machine/machine.h"
 
 void copy_groups_commit(const Step *step) {
-    uint32_t now = ++step_launch(step)->order.now;
+    uint32_t now = ++step_launch(step)->now;
     EACH_LANE(lane, step->lanes) {
         APPEND(step->warp->copy_groups[lane].list)->committed_at = now;
     }
@@ -11,7 +11,7 @@ void copy_groups_wait(const Step *step, uint64_t left_pending) {
     EACH_LANE(lane, step->lanes) {
         CopyGroups *groups = &step->warp->copy_groups[lane];
         while (groups->list.count - groups->done > left_pending) {
-            groups->list.at[groups->done++].done_at = step_launch(step)->order.now;
+            groups->list.at[groups->done++].done_at = step_launch(step)->now;
         }
     }
 }

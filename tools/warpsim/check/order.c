@@ -63,10 +63,10 @@ Phrase describe_work(uint32_t work) {
                   record->what, host_place_text(record->place).text);
 }
 
-static Phrase coordinates(uint32_t number, const uint32_t *extent) {
-    uint32_t x = number % extent[0];
-    uint32_t y = number / extent[0] % extent[1];
-    uint32_t z = number / extent[0] / extent[1];
+static Phrase coordinates(uint64_t number, const uint32_t *extent) {
+    uint32_t x = (uint32_t)(number % extent[0]);
+    uint32_t y = (uint32_t)(number / extent[0] % extent[1]);
+    uint32_t z = (uint32_t)(number / extent[0] / extent[1]);
     return extent[2] > 1   ? phrase("(%u, %u, %u)", x, y, z)
            : extent[1] > 1 ? phrase("(%u, %u)", x, y)
                            : phrase("%u", x);
@@ -74,6 +74,8 @@ static Phrase coordinates(uint32_t number, const uint32_t *extent) {
 
 Phrase describe_thread(uint32_t block, uint32_t thread) {
     const WorkRecord *record = order_record(order_work_of_block(block));
+    uint64_t blocks = (uint64_t)record->grid[0] * record->grid[1] * record->grid[2];
+    uint64_t index = schedule_pick(record->schedule, block - record->first_block, blocks);
     return phrase("thread %s of block %s", coordinates(thread, record->block).text,
-                  coordinates(block - record->first_block, record->grid).text);
+                  coordinates(index, record->grid).text);
 }

@@ -2,6 +2,7 @@
 // Each is a piece of "work", numbered from 1 in the order of queueing.
 #pragma once
 
+#include "base/schedule.h"
 #include "report/host_place.h"
 
 // Streams beyond this many share slots, which can hide a race but never invents one.
@@ -28,8 +29,9 @@ typedef struct WorkRecord {
     Engine engine;
     HostPlace place;
     int stream;
-    uint32_t first_block; // Blocks are numbered from 1 through the whole run.
+    uint32_t first_block; // Blocks are numbered from 1 through the whole run, as they start.
     uint32_t grid[3], block[3];
+    Schedule schedule;
 } WorkRecord;
 
 extern Clock host_knows; // What the host has waited for.

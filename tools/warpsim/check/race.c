@@ -168,7 +168,7 @@ void race_check(const Step *step, Region *region, Mask lanes, const uint64_t *of
     Check check = {
         step,
         region,
-        {.block = block->number, .time = launch->order.now, .kind = kind, .site = step_site(step)},
+        {.block = block->number, .time = launch->now, .kind = kind, .site = step_site(step)},
         settled,
         (uint32_t)larger(settled, launch->first_block),
         block->order.barrier};

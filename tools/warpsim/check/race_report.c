@@ -26,15 +26,53 @@ void note_conflict(Conflict other) {
          describe_work(other.work).text);
 }
 
-static const char *cure_for(const Step *step, TouchKind kind, Touch other) {
-    bool same_line = (Site)other.site == step_site(step);
-    if (other.block != step->warp->block->number) {
-        return same_line
-                   ? "give each thread its own element, or combine their values with an "
-                     "atomic such as atomicAdd"
-                   : "blocks run in no order, and __syncthreads() does not reach across them: "
-                     "put the second part in a second launch, or use atomics";
+static bool is_atomic(TouchKind kind) {
+    return kind == TOUCH_ATOMIC || kind == TOUCH_SWAP;
+}
+
+// If the other block went on to change the very word that this one has waited on, the two meant
+// to take turns, and all that lacks is a fence. NULL if they did not.
+static const char *cure_by_fence(const Step *step, int lane, Touch other) {
+    Stamp stamp = {other.block, other.thread, other.time, false};
+    if (signals_vouch_for(stamp, step->warp, lane, false)) {
+        return "put __threadfence() between the wait for the flag and this read, which could "
+               "otherwise be served with an older value";
     }
+    const Sender *sender = sender_of(step_launch(step), other.block);
+    if (sender->word == 0 || sender->word != step->warp->block->order.word_polled ||
+        sender->time < other.time) {
+        return NULL;
+    }
+    note(sender->site,
+         "that block signals here, but no fence keeps the signal from arriving first");
+    return "put __threadfence() after that access and before the signal; if another thread gives "
+           "the signal, __syncthreads() must follow the fence";
+}
+
+static const char *cure_across_blocks(const Step *step, int lane, TouchKind kind, Touch other) {
+    const char *by_fence = is_atomic(kind) ? NULL : cure_by_fence(step, lane, other);
+    if (by_fence != NULL) {
+        return by_fence;
+    }
+    if (is_atomic(kind) != is_atomic(other.kind)) {
+        return "blocks run in no order: clear what they update atomically before the launch, as "
+               "with cudaMemset, and use it only after the launch";
+    }
+    if ((Site)other.site == step_site(step)) {
+        return "give each thread its own element, or combine their values with an atomic such as "
+               "atomicAdd";
+    }
+    return "blocks run in no order, and __syncthreads() does not reach across them: leave each "
+           "element to one block, or put the second part in a second launch; to pass a value on "
+           "within one launch, store it, call __threadfence(), and then raise a flag that the "
+           "reader waits for";
+}
+
+static const char *cure_for(const Step *step, int lane, TouchKind kind, Touch other) {
+    if (other.block != step->warp->block->number) {
+        return cure_across_blocks(step, lane, kind, other);
+    }
+    bool same_line = (Site)other.site == step_site(step);
     if (kind == TOUCH_ASYNC_WRITE || other.kind == TOUCH_ASYNC_WRITE) {
         return "a cp.async needs __syncthreads() on both sides: between the last read of a buffer "
                "and the copy that refills it, and between the wait and the first read, since a "
@@ -107,7 +145,7 @@ void report_race(const Step *step, int lane, const Region *region, uint64_t offs
             : other.writes         ? "writes"
                                    : "reads");
     note_conflict(other);
-    cure("%s", across_streams ? STREAM_CURE : cure_for(step, kind, other.touch));
+    cure("%s", across_streams ? STREAM_CURE : cure_for(step, lane, kind, other.touch));
 }
 
 void report_span_race(const Region *region, Span span, Conflict other) {

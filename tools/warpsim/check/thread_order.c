@@ -1,24 +1,12 @@
 #include "machine/machine.h"
 
 static uint32_t tick(const Step *step) {
-    return ++step_launch(step)->order.now;
-}
-
-static uint32_t latest(const uint32_t *times, Mask lanes) {
-    uint32_t time = 0;
-    EACH_LANE(lane, lanes) {
-        time = (uint32_t)larger(time, times[lane]);
-    }
-    return time;
+    return ++step_launch(step)->now;
 }
 
 void order_barrier(Block *block) {
-    LaunchOrder *order = &block->launch->order;
-    block->order.barrier = ++order->now;
-    for (int at = 0; at < block->warp_count && order->by_block.count > 0; at++) {
-        uint32_t observed = latest(block->warps[at].order.observed, ALL_LANES);
-        block->order.observed = (uint32_t)larger(block->order.observed, observed);
-    }
+    block->order.barrier = ++block->launch->now;
+    signals_share_in_block(block);
 }
 
 // The members learn of each other's accesses, and of all that any of them knew.
@@ -56,12 +44,7 @@ void order_exchange(const Step *step, const uint64_t *masks, Mask present) {
             join_lanes(order, members, now);
             order->any_sync = now;
         }
-        if (step_launch(step)->order.by_block.count > 0) {
-            uint32_t observed = latest(order->observed, members);
-            EACH_LANE(member, members) {
-                order->observed[member] = observed;
-            }
-        }
+        signals_share(warp, members);
     }
 }
 
@@ -74,60 +57,12 @@ void order_fence(const Step *step) {
     for (int scope = 0; scope <= (HAS(step->in, cta) ? SCOPE_BLOCK : SCOPE_DEVICE); scope++) {
         step->warp->order.fenced[scope] = step->warp->block->order.fenced[scope] = now;
     }
+    signals_fence(step);
 }
 
-void order_publish(const Step *step) {
-    const Warp *warp = step->warp;
-    const Block *block = warp->block;
-    if (block->order.fenced[SCOPE_BLOCK] == 0) {
-        return;
-    }
-    Publication news = {.first_thread = warp->first_thread, .lanes = step->lanes};
-    for (int scope = 0; scope < SCOPES; scope++) {
-        news.own[scope] = warp->order.fenced[scope];
-        news.warp[scope] = (uint32_t)smaller(warp->order.any_sync, news.own[scope]);
-        news.block[scope] = (uint32_t)smaller(block->order.barrier, block->order.fenced[scope]);
-    }
-    LaunchOrder *order = &block->launch->order;
-    size_t index = block->number - block->launch->first_block;
-    while (order->by_block.count <= index) {
-        *APPEND(order->by_block) = (Publications){0};
-    }
-    Publications *made = &order->by_block.at[index];
-    news.time = made->count > 0 ? made->at[made->count - 1].time : 0;
-    if (made->count == 0 || memcmp(&news, &made->at[made->count - 1], sizeof news) != 0) {
-        news.time = tick(step);
-        *APPEND(*made) = news;
-    }
-}
-
-void order_observe(const Step *step) {
-    step->warp->polled = true;
-    EACH_LANE(lane, step->lanes) {
-        step->warp->order.observed[lane] = step_launch(step)->order.now;
-    }
-}
-
-static bool was_published(Stamp stamp, const Warp *warp, int lane) {
-    const Launch *launch = warp->block->launch;
-    size_t index = stamp.block - launch->first_block;
-    if (index >= launch->order.by_block.count) {
-        return false;
-    }
-    Publications made = launch->order.by_block.at[index];
-    uint32_t observed = (uint32_t)larger(warp->order.observed[lane], warp->block->order.observed);
-    int scope = stamp.block == warp->block->number ? SCOPE_BLOCK : SCOPE_DEVICE;
-    for (size_t at = made.count; at > 0 && made.at[at - 1].time > stamp.time; at--) {
-        const Publication *news = &made.at[at - 1];
-        uint32_t its_lane = stamp.thread - news->first_thread;
-        uint32_t covered = its_lane >= WARP                   ? 0
-                           : news->lanes & LANE_BIT(its_lane) ? news->own[scope]
-                                                              : news->warp[scope];
-        if (news->time <= observed && stamp.time < larger(covered, news->block[scope])) {
-            return true;
-        }
-    }
-    return false;
+// Such a load may be served from a cache, with what was there before the flag was raised.
+static bool is_plain_load(const Instruction *in) {
+    return in->action == DO_LOAD && !is_signal(in);
 }
 
 bool order_is_before(Stamp stamp, const Step *step, int lane) {
@@ -143,12 +78,5 @@ bool order_is_before(Stamp stamp, const Step *step, int lane) {
             return true;
         }
     }
-    return was_published(stamp, warp, lane);
-}
-
-void launch_order_free(LaunchOrder *order) {
-    for (size_t at = 0; at < order->by_block.count; at++) {
-        free(order->by_block.at[at].at);
-    }
-    free(order->by_block.at);
+    return signals_vouch_for(stamp, warp, lane, rules.strict_fences && is_plain_load(step->in));
 }

@@ -2,12 +2,11 @@
 //
 // A launch has a time, which moves on at every barrier, __syncwarp, shuffle and fence, and each
 // access is stamped with it. An access is "before" another thread if that thread has since met
-// its maker at one of those; or if its maker has published it, by a fence and then an atomic or a
-// volatile store, and the thread has since observed such a store. Which address carried the
-// signal is not followed: that can hide a race, but never invents one.
+// its maker at one of those, or has learnt of it by a signal: see signals.h.
 #pragma once
 
-#include "base/base.h"
+#include "base/site.h"
+#include "check/knowledge.h"
 
 enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPES };
 
@@ -18,27 +17,15 @@ typedef struct WarpOrder {
     uint32_t (*pairs)[WARP]; // For partial masks: what each lane knows of each other. Or NULL.
     uint32_t any_sync;
     uint32_t fenced[SCOPES];
-    uint32_t observed[WARP];
+    Fact learnt[WARP];          // From signals,
+    Fact learnt_by_fence[WARP]; // and how much of that by the time of its latest fence.
 } WarpOrder;
 
 typedef struct BlockOrder {
-    uint32_t barrier, observed;
+    uint32_t barrier;
     uint32_t fenced[SCOPES];
+    uint64_t word_polled; // By its latest signal, to explain a race with.
 } BlockOrder;
-
-typedef struct Publication {
-    uint32_t time;
-    uint32_t first_thread; // Of the warp that made it.
-    Mask lanes;
-    uint32_t own[SCOPES], warp[SCOPES], block[SCOPES]; // Whose accesses it covers, up to when.
-} Publication;
-
-typedef LIST(Publication) Publications;
-
-typedef struct LaunchOrder {
-    uint32_t now;
-    LIST(Publications) by_block;
-} LaunchOrder;
 
 // An access in this launch.
 typedef struct Stamp {
@@ -53,9 +40,5 @@ void order_barrier(struct Block *block);
 void order_exchange(const struct Step *step, const uint64_t *masks, Mask present);
 void order_matrix(const struct Step *step); // As a shuffle of the whole warp does.
 void order_fence(const struct Step *step);
-void order_publish(const struct Step *step);
-void order_observe(const struct Step *step);
 
 bool order_is_before(Stamp stamp, const struct Step *step, int lane);
-
-void launch_order_free(LaunchOrder *order);

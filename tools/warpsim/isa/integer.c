@@ -47,6 +47,18 @@ static uint64_t dot(const Instruction *in, int count, uint64_t a, uint64_t b) {
     return sum;
 }
 
+// The distances between the `count` pieces of a and those of b: side by side, or added to c.
+static uint64_t differences(const Instruction *in, int count, uint64_t a, uint64_t b, uint64_t c) {
+    int bits = 32 / count;
+    uint64_t result = HAS(in, add) ? c : 0;
+    for (int shift = 0; shift < 32; shift += bits) {
+        uint64_t from = low_bits(a >> shift, bits);
+        uint64_t to = low_bits(b >> shift, bits);
+        result += (larger(from, to) - smaller(from, to)) << (HAS(in, add) ? 0 : shift);
+    }
+    return result;
+}
+
 // mul is mad with nothing to add: a source that was not given is 0.
 LANEWISE(isa_add, a + b)
 LANEWISE(isa_subtract, a - b)
@@ -65,6 +77,8 @@ LANEWISE(isa_minimum, is_less(type, a, b) ? a : b)
 LANEWISE(isa_maximum, is_less(type, a, b) ? b : a)
 LANEWISE(isa_dot_4, c + dot(in, 4, a, b))
 LANEWISE(isa_dot_2, c + dot(in, 2, a, HAS(in, hi) ? b >> 16 : b))
+LANEWISE(isa_differences_of_2, differences(in, 2, a, b, c))
+LANEWISE(isa_differences_of_4, differences(in, 4, a, b, c))
 
 static void set_with_carry(const Instruction *in, Lanes *results, int lane, Wide value) {
     results[0][lane] = (uint64_t)value;

@@ -61,7 +61,8 @@ void tensor_multiply(const MatrixForm *form, const uint32_t *a, const uint32_t *
 Compute isa_add, isa_subtract, isa_add_saturating, isa_subtract_saturating, isa_add_with_carry,
     isa_subtract_with_borrow, isa_multiply_add_with_carry, isa_multiply_low, isa_multiply_high,
     isa_multiply_wide, isa_multiply_24, isa_divide, isa_remainder, isa_add_difference, isa_absolute,
-    isa_negate, isa_minimum, isa_maximum, isa_dot_4, isa_dot_2;
+    isa_negate, isa_minimum, isa_maximum, isa_dot_4, isa_dot_2, isa_differences_of_2,
+    isa_differences_of_4;
 
 // bits.c
 Compute isa_and, isa_or, isa_xor, isa_not, isa_is_zero, isa_look_up, isa_shift_left,

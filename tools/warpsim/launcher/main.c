@@ -1,4 +1,5 @@
 // warpsim PROGRAM: runs a CUDA program with the simulator loaded in place of cudart.
+#include "base/schedule.h"
 #include "base/settings.h"
 #include "launcher/program.h"
 #include "report/report.h"
@@ -23,7 +24,9 @@ static const char USAGE[] =
     "  --report FILE   write the findings and the counts there, as JSON\n"
     "  --trace         add to that what each lane touched, in a sample of each kernel\n"
     "  --budget N      stop when no block has ended in N warp instructions (default %d)\n"
-    "  --memory MB     the simulated GPU's memory (default %d)\n\n"
+    "  --memory MB     the simulated GPU's memory (default %d)\n"
+    "  --schedule NAME the order of blocks and warps: index (default), reversed, shuffled or\n"
+    "                  interleaved. shuffled:7 gives a seed\n\n"
     "Exit status: 1 after a finding, 2 if it cannot be run, and otherwise the program's own.\n";
 
 PRINTF_LIKE(1) static _Noreturn void refuse(const char *format, ...) {
@@ -66,9 +69,13 @@ static void start_report(const char *path) {
 
 static const char *parse_options(int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"report", required_argument, NULL, 'r'}, {"trace", no_argument, NULL, 't'},
-        {"budget", required_argument, NULL, 'b'}, {"memory", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"report", required_argument, NULL, 'r'},
+        {"trace", no_argument, NULL, 't'},
+        {"budget", required_argument, NULL, 'b'},
+        {"memory", required_argument, NULL, 'm'},
+        {"schedule", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *report = NULL;
     unsetenv(REPORT_VARIABLE);
@@ -82,6 +89,8 @@ static const char *parse_options(int argc, char **argv) {
             report = optarg;
         } else if (option == 't') {
             setenv(TRACE_VARIABLE, "1", true);
+        } else if (option == 's') {
+            setenv(SCHEDULE_VARIABLE, optarg, true);
         } else if (option == '?') {
             refuse("'%s' is not an option, or lacks its value; see warpsim --help",
                    argv[optind - 1]);
@@ -98,6 +107,12 @@ static const char *parse_options(int argc, char **argv) {
     require_number(BUDGET_VARIABLE, "--budget", 1, INT64_MAX);
     require_number(MEMORY_VARIABLE, "--memory", 1, MOST_MEMORY_MB);
     require_number(CAPABILITY_VARIABLE, CAPABILITY_VARIABLE, OLDEST_CAPABILITY, ANY_CAPABILITY);
+    const char *schedule = getenv(SCHEDULE_VARIABLE);
+    if (schedule != NULL && !schedule_parse(schedule, &(Schedule){0})) {
+        refuse("--schedule takes index, reversed, shuffled or interleaved, perhaps with a seed as "
+               "in shuffled:7, and not '%s'",
+               schedule);
+    }
     return report;
 }
 

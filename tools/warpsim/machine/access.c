@@ -139,6 +139,7 @@ static void access_count(const Access *access) {
     bool may_pair = access->step->in->action == DO_LOAD;
     uint64_t *counts = step_counts(access->step)->of;
     if (access->global != 0) {
+        access->step->warp->bytes_moved += is_signal(access->step->in) ? 0 : access->bytes;
         counts[store ? COUNT_global_store_requests : COUNT_global_load_requests]++;
         counts[store ? COUNT_global_store_sectors : COUNT_global_load_sectors] +=
             count_sectors(access->addresses, access->global);
@@ -209,8 +210,10 @@ void read_bytes(const Region *region, uint64_t offset, size_t count, uint8_t *da
     }
 }
 
-static bool is_ordered(const Instruction *in) {
-    return HAS(in, relaxed) || HAS(in, acquire) || HAS(in, release);
+// Only a single value in global memory can be late.
+static bool may_be_late(const Step *step, const Access *access, const Group *group) {
+    return is_interleaved(step_launch(step)) && is_signal(step->in) &&
+           (group->lanes & access->global) != 0 && access->bytes == type_bytes(step->in->type);
 }
 
 void run_load(const Step *step) {
@@ -234,6 +237,9 @@ void run_load(const Step *step) {
                 unset_loaded(step, result, unset, group.region, access.addresses);
             }
         }
+        EACH_LANE(lane, may_be_late(step, &access, &group) ? group.lanes : 0) {
+            values[0][lane] = late_store_read(step, access.addresses[lane], size, values[0][lane]);
+        }
     }
     for (int result = 0; result < in->result_count; result++) {
         for (int lane = 0; lane < WARP && in->type.kind == 's'; lane++) {
@@ -241,8 +247,9 @@ void run_load(const Step *step) {
         }
         step_write(step, result, values[result]);
     }
-    if (is_ordered(in) || HAS(in, volatile)) {
-        order_observe(step);
+    if (is_signal(in)) {
+        signal_receive(step, access.global | access.shared, access.addresses, access.bytes);
+        interleave_after_signal(step, false);
     }
     access_end(&access);
 }
@@ -267,8 +274,13 @@ void run_store(const Step *step) {
     if (HAS(in, release)) {
         order_fence(step);
     }
+    Mask changed = 0;
     for (Group group; access_next(&access, &group);) {
-        Mask changed = 0;
+        EACH_LANE(lane, may_be_late(step, &access, &group) ? group.lanes : 0) {
+            late_store_begin(step, access.addresses[lane], size,
+                             read_value(group.region->data + group.offsets[lane], size),
+                             low_bits(step_source(step, 1)[lane], 8 * size));
+        }
         for (int source = 1; source < in->source_count; source++) {
             const uint64_t *values = step_source(step, source);
             bool followed = group.region->kind != REGION_PRIVATE || group.region->state != NULL;
@@ -286,8 +298,10 @@ void run_store(const Step *step) {
                                        : TOUCH_WRITE,
                    ~changed);
     }
-    if (is_ordered(in) || HAS(in, volatile)) {
-        order_publish(step);
+    if (is_signal(in)) {
+        signal_send(step, changed & (access.global | access.shared), access.addresses,
+                    access.bytes);
+        interleave_after_signal(step, changed != 0);
     }
     access_end(&access);
 }
@@ -302,6 +316,29 @@ static void count_atomics(const Step *step, const Access *access, Mask shared) {
         count_conflicts(access->addresses, shared, access->bytes, false);
 }
 
+// Carries out one lane's atomic, and leaves what it read in `old`. True if that changed memory.
+static bool update_lane(const Access *access, const Group *group, int lane, uint64_t *old) {
+    const Step *step = access->step;
+    Region *region = group->region;
+    bool in_shared = region->kind == REGION_SHARED;
+    uint64_t b = step_source(step, 1)[lane];
+    uint64_t c = step_source(step, 2)[lane];
+    *old = read_value(region->data + lane_offset(group, lane), access->bytes);
+    uint64_t value = low_bits(atomic_result(step->in, in_shared, *old, b, c), 8 * access->bytes);
+    bool changed = store_value(region, lane_offset(group, lane), value, access->bytes, true);
+    if (!may_be_late(step, access, group)) {
+        return changed;
+    }
+    if (changed) {
+        late_store_begin(step, access->addresses[lane], access->bytes, *old, value);
+    } else { // An atomic that would have left the older value alone too is only a read.
+        uint64_t older = late_store_read(step, access->addresses[lane], access->bytes, *old);
+        uint64_t left = atomic_result(step->in, in_shared, older, b, c);
+        *old = low_bits(left, 8 * access->bytes) == older ? older : *old;
+    }
+    return changed;
+}
+
 void run_atomic(const Step *step) {
     const Instruction *in = step->in;
     Access access;
@@ -313,30 +350,32 @@ void run_atomic(const Step *step) {
         order_fence(step);
     }
     Lanes olds = {0};
-    Mask shared = 0;
+    Mask changed = 0;
     for (Group group; access_next(&access, &group);) {
         Region *region = group.region;
-        shared |= region->kind == REGION_SHARED ? group.lanes : 0;
         race_check(step, region, group.lanes, group.offsets, access.bytes,
                    HAS(in, cas) ? TOUCH_SWAP : TOUCH_ATOMIC, 0);
         Mask unset = load_values(&group, olds, 0, access.bytes);
         if (unset != 0 && !HAS(in, exch)) {
             unset_updated(step, first_lane(unset), region, access.addresses[first_lane(unset)]);
         }
-        EACH_LANE(lane, group.lanes) {
-            uint64_t offset = lane_offset(&group, lane);
-            olds[lane] = read_value(region->data + offset, access.bytes);
-            uint64_t value = atomic_result(in, region->kind == REGION_SHARED, olds[lane],
-                                           step_source(step, 1)[lane], step_source(step, 2)[lane]);
-            store_value(region, offset, value, access.bytes, true);
+        // Lanes at one address take turns, in no promised order.
+        Schedule turns = step_launch(step)->schedule;
+        for (int turn = 0; turn < WARP; turn++) {
+            int lane = turns.kind == SCHEDULE_INDEX ? turn : (int)schedule_pick(turns, turn, WARP);
+            if (group.lanes & LANE_BIT(lane)) {
+                changed |= (Mask)update_lane(&access, &group, lane, &olds[lane]) << lane;
+            }
         }
     }
-    order_publish(step);
+    Mask reached = access.global | access.shared;
     if (in->result_count > 0) {
         step_write(step, 0, olds);
-        order_observe(step);
+        signal_receive(step, reached, access.addresses, access.bytes);
     }
-    count_atomics(step, &access, shared);
+    signal_send(step, changed & reached, access.addresses, access.bytes);
+    interleave_after_signal(step, changed != 0);
+    count_atomics(step, &access, access.shared);
     access_end(&access);
 }
 

@@ -1,10 +1,12 @@
-// Runs a launch's blocks: one at a time and in order, unless one seems to be waiting for another.
+// Runs a launch's blocks in the order of its schedule, and more of them at once whenever all those
+// that are running seem to be waiting for another.
 // Races do not depend on this order to be found; see check/race.c.
 #include "base/settings.h"
 #include "check/race.h"
 #include "machine/machine.h"
 
 enum { MOST_RESIDENT = 1024 };
+enum { FAIR_SAMPLE = 32 }; // Blocks, from which to tell how long the rest will take.
 
 static Region shared_region(uint64_t base, uint64_t size, const char *name) {
     return (Region){.kind = REGION_SHARED,
@@ -75,6 +77,7 @@ static void block_start(Block *block, uint64_t index) {
         index /= launch->grid[axis];
     }
     block->order = (BlockOrder){0};
+    block->spinning = false;
     memset(block->arrived, 0, sizeof block->arrived);
     for (size_t at = 0; at < block->shared_count; at++) {
         bool reserved = at + 1 == block->shared_count; // CUDA's own code may find anything there.
@@ -86,7 +89,8 @@ static void block_start(Block *block, uint64_t index) {
         warp->first_thread = at * WARP;
         warp->alive =
             ALL_LANES >> (WARP - smaller(thread_count(launch) - warp->first_thread, WARP));
-        warp->path_count = 0;
+        warp->path_count = warp->pause = warp->turn_used = 0;
+        warp->bytes_moved = 0;
         free(warp->order.pairs);
         warp->order = (WarpOrder){0};
         copy_groups_forget(warp);
@@ -98,37 +102,53 @@ static void block_start(Block *block, uint64_t index) {
 
 // Gives each warp a turn. False once the block has ended.
 static bool block_run(Block *block) {
+    Launch *launch = block->launch;
     bool moved = false;
     bool alive = false;
-    block->spinning = false;
-    for (int at = 0; at < block->warp_count && !block->launch->error; at++) {
-        moved |= warp_run(&block->warps[at]);
-        alive |= block->warps[at].alive != 0;
+    // Where warps pause, one that spins does not show it in every round.
+    block->spinning &= is_interleaved(launch);
+    schedule_draw(&launch->schedule, 1);
+    Schedule round = launch->schedule;
+    for (int at = 0; at < block->warp_count && !launch->error; at++) {
+        Warp *warp = &block->warps[schedule_pick(round, at, block->warp_count)];
+        moved |= warp_run(warp);
+        alive |= warp->alive != 0;
+        launch->busiest_warp_bytes = larger(launch->busiest_warp_bytes, warp->bytes_moved);
     }
-    if (alive && !block->launch->error && !release_barriers(block) && !moved) {
+    if (alive && !launch->error && release_barriers(block)) {
+        block->spinning &= !is_interleaved(launch);
+    } else if (alive && !launch->error && !moved) {
         report_deadlock(block);
     }
     return alive;
 }
 
-void launch_run(Launch *launch) {
-    uint64_t total = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-    uint64_t started = 0;
+static void launch_start(Launch *launch) {
     launch->first_block = order_record(launch->work)->first_block;
     launch->settled_block =
         (uint32_t)smaller(order_first_unfinished_block(launch->after), launch->first_block);
+    launch->schedule = order_record(launch->work)->schedule;
     launch->budget = (Budget){.limit = setting(BUDGET_VARIABLE, DEFAULT_BUDGET)};
+    launch->started_at = clock_now();
     launch->kernel->tally->whole.of[COUNT_launches]++;
     trace_launch(launch);
+}
+
+void launch_run(Launch *launch) {
+    launch_start(launch);
+    Schedule order = launch->schedule; // Its seed moves on, but the order of blocks must stand.
+    uint64_t total = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    uint64_t started = 0;
 
     LIST(Block *) blocks = {0}; // The first `running` are running, and the rest are spare.
     size_t running = 0;
     for (bool all_spinning = true; (started < total || running > 0) && !launch->error;) {
-        if (all_spinning && started < total && running < MOST_RESIDENT) {
+        bool has_room = is_interleaved(launch) && running < INTERLEAVED_BLOCKS;
+        if ((all_spinning || has_room) && started < total && running < MOST_RESIDENT) {
             if (running == blocks.count) {
                 *APPEND(blocks) = block_new(launch);
             }
-            block_start(blocks.at[running++], started++);
+            block_start(blocks.at[running++], schedule_pick(order, started++, total));
         }
         all_spinning = true;
         for (size_t at = 0; at < running && !launch->error;) {
@@ -140,6 +160,9 @@ void launch_run(Launch *launch) {
                 blocks.at[at] = blocks.at[--running];
                 blocks.at[running] = block;
                 launch->budget = (Budget){.limit = launch->budget.limit};
+                double each = (double)(clock_now() - launch->started_at) / (double)started;
+                allowance_check(launch,
+                                started < FAIR_SAMPLE ? 0 : each * (double)(total - started));
             }
         }
     }
@@ -147,5 +170,8 @@ void launch_run(Launch *launch) {
         block_free(blocks.at[at]);
     }
     free(blocks.at);
-    launch_order_free(&launch->order);
+    launch->kernel->tally->whole.of[COUNT_busiest_warp_bytes] += launch->busiest_warp_bytes;
+    rules.allowance -= (double)(clock_now() - launch->started_at);
+    signals_free(&launch->signals);
+    late_stores_free(&launch->late_stores);
 }

@@ -23,6 +23,17 @@ static void find_shared_variables(Kernel *kernel, Function *function, bool *seen
     }
 }
 
+static bool has_loop(const Code *code) {
+    for (int at = 0; at < code->count; at++) {
+        const Instruction *in = &code->instructions[at];
+        if (in->action == DO_CALL || in->action == DO_BRANCH_TABLE ||
+            (in->action == DO_BRANCH && code->instructions[in->target].rank <= in->rank)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Kernel *kernel_new(Function *function) {
     Kernel *kernel = allocate(1, sizeof(Kernel));
     kernel->function = function;
@@ -32,6 +43,7 @@ Kernel *kernel_new(Function *function) {
     bool *seen = allocate(function->module->symbols.count, sizeof(bool));
     find_shared_variables(kernel, function, seen);
     free(seen);
+    kernel->has_loop = has_loop(function_code(function));
     kernel->most_dynamic_shared_bytes =
         USUAL_SHARED_BYTES - smaller(kernel->static_shared_bytes, USUAL_SHARED_BYTES);
     return kernel;

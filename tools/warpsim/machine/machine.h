@@ -4,9 +4,12 @@
 // same instruction. A step is one instruction carried out by one path.
 #pragma once
 
+#include "base/rules.h"
 #include "check/copy_groups.h"
 #include "check/order.h"
+#include "check/signals.h"
 #include "check/thread_order.h"
+#include "machine/interleaving.h"
 #include "memory/region.h"
 #include "ptx/code.h"
 #include "report/counters.h"
@@ -21,6 +24,7 @@ typedef struct Kernel {
     const char *name;
     LIST(int) shared_variables; // Symbols, also those of the functions that it calls.
     uint64_t static_shared_bytes, most_dynamic_shared_bytes;
+    bool has_loop; // Or a call, which may hold one.
     Tally *tally;
 } Kernel;
 
@@ -43,9 +47,15 @@ typedef struct Launch {
     const Clock *after;     // The work that is sure to be done before it starts.
     uint32_t settled_block; // Whatever a block with a lower number did, was done by then.
     uint32_t first_block;
-    LaunchOrder order;
+    uint32_t now; // See check/thread_order.h.
+    Signals signals;
+
+    Schedule schedule;
+    LateStores late_stores;
+    uint64_t busiest_warp_bytes;
 
     Budget budget;
+    uint64_t started_at; // On the made-up clock.
     bool traced;
     cudaError_t error; // Once set, nothing more runs.
 } Launch;
@@ -89,7 +99,10 @@ typedef struct Warp {
     Path paths[WARP];
     int path_count;
     Frame *kernel_frame;
-    bool polled; // It has looked at memory that another thread may change, since it last looped.
+    bool polled;   // It has looked at memory that another thread may change, since it last looped.
+    int turn_used; // Rounds of loops.
+    int pause;     // Turns that it is to sit out; see interleaving.h.
+    uint64_t bytes_moved; // By a lane that took part in all its plain accesses to global memory.
     WarpOrder order;
     CopyGroups copy_groups[WARP];
 } Warp;
@@ -117,6 +130,19 @@ typedef struct Step {
 
 static inline Launch *step_launch(const Step *step) {
     return step->warp->block->launch;
+}
+
+static inline bool is_interleaved(const Launch *launch) {
+    return launch->schedule.kind == SCHEDULE_INTERLEAVED;
+}
+
+static inline bool is_ordered(const Instruction *in) {
+    return HAS(in, relaxed) || HAS(in, acquire) || HAS(in, release);
+}
+
+// Of an instruction that touches memory. See check/signals.h.
+static inline bool is_signal(const Instruction *in) {
+    return in->action == DO_ATOMIC || is_ordered(in) || HAS(in, volatile);
 }
 
 static inline const uint64_t *operand_lanes(const Frame *frame, Operand operand) {
@@ -157,8 +183,9 @@ void launch_run(Launch *launch);
 
 // warp.c: runs until every path has ended, is waiting, or has had its turn. True if any ran.
 bool warp_run(Warp *warp);
-uint64_t instructions_run(void);
-extern bool spoiling_floats; // See warpsim.h.
+// A made-up time, in ticks: one for each warp's instruction, and what copies add.
+uint64_t clock_now(void);
+void clock_advance(uint64_t ticks);
 void path_go_to(Path *path, int at);
 void path_add(Warp *warp, Mask lanes, Frame *frame, int at);
 void step_write(const Step *step, int result, const uint64_t *values);
@@ -173,6 +200,8 @@ void trace_barrier(const Step *step);
 
 // budget.c: called where a path goes back to instruction `target`. It may end the run.
 void budget_check(const Step *step, int target);
+// Called when a block has ended, with the ticks that the rest are likely to take. It may too.
+void allowance_check(const Launch *launch, double still_to_come);
 
 // frames.c
 Frame *frame_new(Function *function);

@@ -56,7 +56,7 @@ static void run_multiply(const Step *step) {
     if (a.any_unset || b.any_unset || c.any_unset) {
         follow_unset(step, &a, &b, &c, &d);
     }
-    if (spoiling_floats) {
+    if (rules.spoil_floats || rules.spoil_products) {
         spoil(form->d, &d);
     }
     fragment_scatter(step, form->d, &d);

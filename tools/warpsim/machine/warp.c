@@ -6,10 +6,14 @@
 // turn. A round in which it polled memory counts for more.
 enum { TURN = 8192, POLLING_ROUND = 128 };
 
-static uint64_t steps_taken; // What clock() reads.
+static uint64_t ticks; // What clock() and events read.
 
-uint64_t instructions_run(void) {
-    return steps_taken;
+uint64_t clock_now(void) {
+    return ticks;
+}
+
+void clock_advance(uint64_t more) {
+    ticks += more;
 }
 
 void path_go_to(Path *path, int at) {
@@ -50,7 +54,22 @@ Mask lanes_where(const uint64_t *predicate, bool negated) {
     return negated ? ~lanes : lanes;
 }
 
+static bool all_are_equal(const uint64_t *values, Mask lanes) {
+    if (lanes == ALL_LANES) {
+        return values[0] == values[1] && memcmp(values, values + 1, sizeof(Lanes) - 8) == 0;
+    }
+    EACH_LANE(lane, lanes) {
+        if (values[lane] != values[first_lane(lanes)]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void step_write(const Step *step, int result, const uint64_t *values) {
+    if (result == 0 && !all_are_equal(values, step->lanes)) {
+        step_counts(step)->of[COUNT_varying_lanes] += lane_count(step->lanes);
+    }
     uint64_t *target = step->frame->registers[step->in->results[result]];
     if (step->lanes == step->warp->alive) { // What the other lanes hold no longer matters.
         memcpy(target, values, sizeof(Lanes));
@@ -60,8 +79,6 @@ void step_write(const Step *step, int result, const uint64_t *values) {
         target[lane] = values[lane];
     }
 }
-
-bool spoiling_floats;
 
 // Flips the first bit of the fraction, wherever floats are combined. A copy stays a copy.
 static void spoil(const Instruction *in, uint64_t *values) {
@@ -82,7 +99,7 @@ static void run_compute(const Step *step) {
     }
     Lanes results[MOST_RESULTS];
     step->in->compute(step->in, results, sources);
-    if (spoiling_floats) {
+    if (rules.spoil_floats) {
         spoil(step->in, results[0]);
     }
     for (int result = 0; result < step->in->result_count; result++) {
@@ -121,7 +138,7 @@ static inline bool run_straight(const Step *step) {
         run_constant(step, step->lanes);
         return true;
     case DO_CLOCK:
-        run_constant(step, steps_taken += 100); // So that waiting on the clock is soon over.
+        run_constant(step, ticks += 100); // So that waiting on the clock is soon over.
         return true;
     case DO_CACHE_POLICY: // There is no cache here.
         run_constant(step, 0);
@@ -186,7 +203,9 @@ static _Noreturn void stop_at_unsupported(const Step *step) {
     stop_unsupported(step_site(step),
                      phrase("warpsim cannot run the instruction '%s%s' in the kernel %s",
                             statement->opcode, special.text, step_launch(step)->kernel->name),
-                     "write this line without that feature, or run the program on a GPU");
+                     rules.by_program
+                         ? "write this line without that feature"
+                         : "write this line without that feature, or run the program on a GPU");
 }
 
 // The instructions that decide where a path goes, or make it wait. All its lanes take part.
@@ -240,7 +259,7 @@ static void run_stretch(Warp *warp, Path *path) {
         counts->of[COUNT_instructions]++;
         counts->of[COUNT_lane_instructions] += lanes;
         launch->budget.used++;
-        steps_taken++;
+        ticks++;
 
         if (step.in->guarded) {
             unset_require(&step, step.in->guard);
@@ -256,7 +275,7 @@ static void run_stretch(Warp *warp, Path *path) {
             run_control(&step, path);
             return;
         }
-        if (step.in[1].starts_block) {
+        if (step.in[1].starts_block || warp->pause > 0) {
             path_go_to(path, path->at + 1);
             return;
         }
@@ -298,13 +317,16 @@ static bool has_come_round(const Path *path) {
 // then the lanes that it waits for may be among them.
 bool warp_run(Warp *warp) {
     Launch *launch = warp->block->launch;
+    if (warp->pause > 0 && --warp->pause > 0) {
+        return true;
+    }
     for (int at = 0; at < warp->path_count; at++) {
         PathState *state = &warp->paths[at].state;
         *state = *state == PATH_RESTING ? PATH_READY : *state;
     }
     bool moved = false;
     bool resting = false;
-    for (int turn_left = TURN; !launch->error; moved = true) {
+    for (; !launch->error && warp->pause == 0; moved = true) {
         Path *path = choose_path(warp);
         if (path == NULL) {
             if (exchange_among_paths(warp, !resting) || (!resting && give_up_at_matrix(warp))) {
@@ -318,15 +340,17 @@ bool warp_run(Warp *warp) {
         }
         bool polled = warp->polled;
         warp->polled = false;
-        turn_left -= polled ? POLLING_ROUND : 1;
-        if (turn_left <= 0 && !polled) {
+        warp->turn_used += polled ? POLLING_ROUND : 1;
+        if (warp->turn_used < TURN) {
+            continue;
+        }
+        warp->turn_used = 0;
+        if (!polled) {
             return true;
         }
-        if (turn_left <= 0) {
-            path->state = PATH_RESTING;
-            warp->block->spinning = resting = true;
-            turn_left = TURN;
-        }
+        path->state = PATH_RESTING;
+        warp->block->spinning = resting = true;
     }
+    warp->turn_used = warp->pause > 0 ? warp->turn_used : 0; // A pause does not end its turn.
     return moved;
 }

@@ -73,6 +73,8 @@ static const Form FORMS[] = {
     {"neg", SIGNED, "", COMPUTE(1, isa_negate)},
     {"min", INTEGERS, "", COMPUTE(2, isa_minimum)},
     {"max", INTEGERS, "", COMPUTE(2, isa_maximum)},
+    {"vabsdiff2", "u32", "add", COMPUTE(3, isa_differences_of_2)},
+    {"vabsdiff4", "u32", "add", COMPUTE(3, isa_differences_of_4)},
     {"dp4a", "u32 s32", "", COMPUTE(3, isa_dot_4)},
     {"dp2a", "u32 s32", "lo hi", COMPUTE(3, isa_dot_2)},
 
@@ -204,15 +206,18 @@ static bool fits(const Form *form, const Word *words, int count) {
             return false;
         }
     }
+    // Of the instructions on packed pieces, CUDA's intrinsics use only these, and only unsigned.
+    bool one_type = form->compute == isa_differences_of_2 || form->compute == isa_differences_of_4;
     int types = 0;
     for (int at = 1; at < count; at++) {
         Word word = words[at];
         Type type = type_named(word.text, word.length);
         bool allowed = type.kind == 0 ? contains(required, required_count, word) ||
                                             is_among(word.text, word.length, form->optional)
-                       : types++ == 0 ? is_among(word.text, word.length, form->types)
-                                      : type.bits >= 8 && type.bits <= 64 &&
-                                            (type.kind != 't' || is_matrix_action(form->action));
+                       : types++ == 0 || one_type
+                           ? is_among(word.text, word.length, form->types)
+                           : type.bits >= 8 && type.bits <= 64 &&
+                                 (type.kind != 't' || is_matrix_action(form->action));
         if (!allowed) {
             return false;
         }

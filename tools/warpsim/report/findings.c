@@ -1,5 +1,6 @@
 #include "report/findings.h"
 
+#include "base/rules.h"
 #include "base/settings.h"
 #include "report/report.h"
 
@@ -111,7 +112,8 @@ void cure(const char *format, ...) {
         tell_launcher(STATUS_FINDING);
         report_write();
     } else if (findings.count == MOST_PRINTED + 1) {
-        fprintf(stderr, "warpsim: there are more findings; mend these first, or see --report\n");
+        fprintf(stderr, "warpsim: there are more findings; mend these first%s\n",
+                rules.by_program ? "" : ", or see --report");
     }
 }
 
@@ -136,4 +138,9 @@ void stop_unsupported(Site site, Phrase what, const char *advice) {
 
 void stop_at_budget(Site site, Phrase what, const char *advice) {
     stop("budget", STATUS_FINDING, site, copy_text(what.text, strlen(what.text)), advice);
+}
+
+void stop_at_allowance(Phrase what) {
+    stop("allowance", STATUS_CANNOT_RUN, 0, copy_text(what.text, strlen(what.text)),
+         "try it at a smaller size");
 }

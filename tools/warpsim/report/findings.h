@@ -48,6 +48,7 @@ PRINTF_LIKE(1) void cure(const char *format, ...);            // Ends the findin
 // For what is no finding, but leaves no way to go on.
 _Noreturn void stop_unsupported(Site site, Phrase what, const char *advice);
 _Noreturn void stop_at_budget(Site site, Phrase what, const char *advice);
+_Noreturn void stop_at_allowance(Phrase what);
 
 // Writes the report and leaves, without running any more of the program.
 _Noreturn void end_run(int status);
