@@ -14,9 +14,9 @@ endforeach
 
 # The slowest go first. A handout has none of those in teaching/, which hold answers.
 scripts = ['lessons', 'mistakes', 'setup', 'bad_input', 'course', 'fuzzing', 'on_gpu', 'fast_search',
-           'search', 'warpsim', 'files', 'gains']
+           'search', 'warpsim', 'schedules', 'files', 'gains']
 if fs.is_dir('teaching')
-  scripts = ['grading', 'book', 'exercises', 'handing_out', 'studying', 'checker', 'page',
+  scripts = ['grading', 'book', 'exercises', 'verdicts', 'handing_out', 'studying', 'checker', 'page',
              'submissions'] + scripts
 endif
 priority = 100

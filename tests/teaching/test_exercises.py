@@ -92,7 +92,7 @@ class Exercises(unittest.TestCase):
         jobs = {name: (name, solution(name).replace(*change)) for name, change in changes.items()}
         for name, verdict in check_each(jobs).items():
             with self.subTest(name):
-                self.assertIn(verdict.reason, ("wrong", "off-by-one"), verdict.story)
+                self.assertIn(verdict.reason, ("wrong", "off-by-one", "tie"), verdict.story)
 
     @slow_if_sanitized
     def test_no_cheat_passes(self):

@@ -26,7 +26,7 @@ typedef enum Memory { ON_DEVICE, ON_HOST, MANAGED, PINNED } Memory;
     X(shared_store_requests) X(shared_store_conflicts) X(managed_pages_modelled) X(copies) \
     X(bytes_to_device) X(bytes_to_host) X(bytes_on_device) X(bytes_stored_to_host) \
     X(tensor_operations) X(bytes_staged) X(turns_modelled) X(global_atomics) X(varying_lanes) \
-    X(busiest_warp_bytes) X(event_times)
+    X(busiest_warp_bytes) X(event_times) X(volatile_accesses)
 // clang-format on
 
 #define AS_FIELD(name) double name;
@@ -44,8 +44,8 @@ typedef struct Argument {
 typedef struct Request {
     uint64_t ticket; // A secret that the reply repeats, so that the student's code cannot reply.
     Memory memory;
-    bool spoil;                         // See warpsim_spoil_floats.
-    bool spoil_products, strict_fences; // These four are WarpsimRules.
+    bool spoil;                                     // See warpsim_spoil_floats.
+    bool spoil_products, strict_fences, skip_races; // These five are WarpsimRules.
     char schedule[NAME_SIZE];
     double allowance;
     bool timed;

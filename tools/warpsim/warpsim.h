@@ -30,6 +30,7 @@ double warpsim_ticks(void);
 typedef struct WarpsimRules {
     const char *schedule; // As for --schedule.
     bool strict_fences;   // As WARPSIM_STRICT_FENCES.
+    bool skip_races;      // Among kernels. Looking for them takes most of the memory.
     bool spoil_products;  // As warpsim_spoil_floats, for the tensor cores alone.
     // The run ends, with a message of the kind "allowance", as soon as it looks as if kernels
     // will need more than this many warp instructions.

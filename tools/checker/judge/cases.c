@@ -16,7 +16,7 @@ static const struct OtherSchedule {
 } OTHER_SCHEDULES[] = {
     {"reversed", "the last block, warp and lane go first"},
     {"shuffled", "blocks, warps and lanes go in a random order"},
-    {"interleaved", "blocks run side by side, overtake each other, and see unfenced stores late"},
+    {"interleaved", "blocks run side by side, overtake each other, and see stores late"},
 };
 
 static uint64_t seed_for(const Judging *judging, Size size) {
@@ -87,6 +87,7 @@ static void count_as_passed(Judging *judging, const Trial *trial) {
         judging->smallest = trial->reply;
     }
     judging->largest = trial->reply;
+    judging->signals |= trial->reply.counts.atomics + trial->reply.counts.volatile_accesses > 0;
 }
 
 static bool try_case(Judging *judging, const Size *size, const Size *group) {
@@ -144,15 +145,18 @@ static bool try_schedule(Judging *judging, Size size, struct OtherSchedule sched
     snprintf(opening, sizeof opening,
              "The result depends on the schedule. It is right while blocks and warps run in the "
              "order of their\nindices, but a GPU promises no order. Does a thread count on another "
-             "having gone first, without\nwaiting for it? It fails when %s,\nwith",
+             "having gone first, without\nwaiting for it?\nIt fails when %s,\nwith",
              schedule.when);
     return conclude(judging, trial, opening);
 }
 
+// Threads that never signal can depend on each other's order only by a race, which warpsim finds in
+// any order. One other schedule is then enough, for the few races that it lets pass.
 static void try_other_schedules(Judging *judging, int group) {
+    size_t count = judging->signals ? sizeof OTHER_SCHEDULES / sizeof *OTHER_SCHEDULES : 1;
     bool *passed = &judging->passed[group];
     for (const Size *size = CASES[group]; size <= last_of(CASES[group]); size++) {
-        for (size_t at = 0; at < sizeof OTHER_SCHEDULES / sizeof *OTHER_SCHEDULES; at++) {
+        for (size_t at = 0; at < count; at++) {
             *passed =
                 *passed && goes_on(judging) && try_schedule(judging, *size, OTHER_SCHEDULES[at]);
         }
@@ -162,7 +166,8 @@ static void try_other_schedules(Judging *judging, int group) {
 // Right work may be too slow to simulate at this size. Its launch has then been checked all the
 // same, and a grid that is too small for the data would have been quick.
 static bool try_large_case(Judging *judging, Size size) {
-    Trial *trial = run_case(judging, size, (Request){.allowance = LARGE_ALLOWANCE});
+    Trial *trial =
+        run_case(judging, size, (Request){.allowance = LARGE_ALLOWANCE, .skip_races = true});
     if (!trial->answered && strcmp(trial->reason, "allowance") == 0) {
         printf("Skipped: with ");
         print_case(trial);

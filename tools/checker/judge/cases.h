@@ -15,6 +15,7 @@ typedef struct Judging {
     Size telling;           // The case that is most worth a closer look.
     bool given_up;          // No later case is tried.
     bool host_could_compute;
+    bool signals;            // Threads have used atomics or volatile memory.
     Reply smallest, largest; // Of the cases that were right.
 } Judging;
 

@@ -78,6 +78,7 @@ static Reply run_case(Entry *entry, const Request *request, void **contents) {
         LOOK_UP(warpsim_set_rules)((WarpsimRules){
             .schedule = request->schedule[0] != '\0' ? request->schedule : NULL,
             .strict_fences = request->strict_fences,
+            .skip_races = request->skip_races,
             .spoil_products = request->spoil_products,
             .allowance = request->allowance,
         });

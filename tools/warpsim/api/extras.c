@@ -73,6 +73,7 @@ EXPORTED void warpsim_set_rules(WarpsimRules wanted) {
     runtime_lock();
     schedule_parse(wanted.schedule != NULL ? wanted.schedule : "index", &rules.schedule);
     rules.strict_fences = wanted.strict_fences;
+    rules.skip_races = wanted.skip_races;
     rules.spoil_products = wanted.spoil_products;
     rules.allowance = wanted.allowance > 0 ? wanted.allowance : INFINITY;
     rules.by_program = true;

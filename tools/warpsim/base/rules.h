@@ -6,7 +6,7 @@
 
 typedef struct Rules {
     Schedule schedule;
-    bool strict_fences;
+    bool strict_fences, skip_races;
     bool spoil_floats, spoil_products;
     double allowance; // What is left of it.
     bool by_program;  // Whoever reads a finding has no options of warpsim's to change.

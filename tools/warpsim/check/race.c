@@ -158,7 +158,7 @@ static void check_against_copies(const Check *check, Mask lanes, const uint64_t 
 
 void race_check(const Step *step, Region *region, Mask lanes, const uint64_t *offsets, size_t bytes,
                 TouchKind kind, Mask unchanged) {
-    if (region->kind == REGION_PRIVATE) {
+    if (region->kind == REGION_PRIVATE || rules.skip_races) {
         return;
     }
     const Block *block = step->warp->block;

@@ -138,6 +138,7 @@ static void access_count(const Access *access) {
     bool store = access->way == WAY_STORE;
     bool may_pair = access->step->in->action == DO_LOAD;
     uint64_t *counts = step_counts(access->step)->of;
+    counts[COUNT_volatile_accesses] += is_signal(access->step->in);
     if (access->global != 0) {
         access->step->warp->bytes_moved += is_signal(access->step->in) ? 0 : access->bytes;
         counts[store ? COUNT_global_store_requests : COUNT_global_load_requests]++;
