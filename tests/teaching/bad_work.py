@@ -137,6 +137,8 @@ class Cheats:
     def computes_on_the_cpu(self):
         if self.has_streams:
             return {"on-the-cpu"}, self.emulated_after_the_real_work()
+        if self.exercise.name in ("stopwatch", "lap-times"):  # There is no work to have timed.
+            return {"wrong-time"}, self.emulated()
         return {"on-the-cpu"}, self.fetching_the_input() if self.on_device else self.emulated()
 
     def fetching_the_input(self):

@@ -147,9 +147,14 @@ class Order(VerdictCase):
 class Sizes(VerdictCase):
     def test_a_launch_must_cope_with_any_size(self):
         blocks = "<<<blocks, THREADS>>>"
+        grid = "groups_for(count, TIMES_PER_BLOCK)"
         *_, slow = self.assert_verdicts(
             (changed("saxpy", {blocks: "<<<1024, 1024>>>"}), "never-written"),
             (changed("saxpy", {blocks: "<<<4400, 256>>>"}), "fixed-grid"),
+            (
+                changed("response-times", {f"<<<{grid}, THREADS": f"<<<THREADS, {grid}"}),
+                "fixed-grid",
+            ),
             (changed("greyscale", {"<<<grid, block>>>": "<<<block, grid>>>"}), "bad-launch"),
             (changed("quarter-turn", {"<<<grid,": "<<<dim3(40, 40),"}), "never-written"),
             (changed("matrix-vector", {"groups_for(rows, THREADS / 32)": "2048"}), "never-written"),

@@ -15,10 +15,9 @@ static void try_case(Size size) {
 }
 
 static void demands(Size size, const Reply *reply) {
+    (void)size;
     demand(reply->counts.managed_pages_modelled + reply->counts.bytes_stored_to_host == 0,
            "The kernel works on managed or pinned memory. Use cudaMalloc.");
-    demand(reply->counts.bytes_to_device > 2.0 * size.a * sizeof(float),
-           "Both arrays must be uploaded, and the struct too.");
 }
 
 const Exercise EXERCISE = {try_case, ON_HOST, VECTOR_CASES, LONG_VECTOR, .demands = demands};

@@ -193,11 +193,19 @@ static void fail(Judging *judging, const char *reason, const char *story) {
 // They count with the awkward cases.
 static void try_large_cases(Judging *judging) {
     bool *passed = &judging->passed[AWKWARD];
+    Reply largest_usual = judging->largest;
     for (int at = 0; at < MOST_CASES && EXERCISE.large[at].a > 0; at++) {
         *passed = *passed && goes_on(judging) && try_large_case(judging, EXERCISE.large[at]);
     }
-    if (*passed && judging->simulated && EXERCISE.linear &&
-        has_fixed_reach(&judging->smallest, &judging->largest)) {
+    if (!*passed || !judging->simulated || !EXERCISE.linear) {
+        return;
+    }
+    if (has_growing_blocks(&largest_usual, &judging->largest)) {
+        *passed = false;
+        fail(judging, "fixed-grid",
+             "Every result is right, but it is the block that grows with the size, and not the "
+             "grid. A block has\nat most 1,024 threads. The order is <<<blocks, threads>>>.");
+    } else if (has_fixed_reach(&judging->smallest, &judging->largest)) {
         *passed = false;
         fail(judging, "fixed-grid",
              "Every result is right, but the number of blocks is the same whatever the size, and "

@@ -54,6 +54,14 @@ bool has_fixed_reach(const Reply *smaller, const Reply *larger) {
     return fixed;
 }
 
+bool has_growing_blocks(const Reply *smaller, const Reply *larger) {
+    bool grown = false;
+    for (int back = 0; back < WARPSIM_LAUNCHES_KEPT; back++) {
+        grown |= larger->launches[back].block[0] > smaller->launches[back].block[0];
+    }
+    return grown && smaller->counts.blocks == larger->counts.blocks;
+}
+
 void require_gpu_work(const Trial *trial, bool largest) {
     const Counts *counts = &trial->reply.counts;
     if (counts->launches == 0) {

@@ -14,6 +14,9 @@ double busiest_share(const Trial *trial);
 // Whether as many blocks ran for both cases, and each thread can do only so much.
 bool has_fixed_reach(const Reply *smaller, const Reply *larger);
 
+// Whether as many blocks ran for both cases, and it is their size that grew.
+bool has_growing_blocks(const Reply *smaller, const Reply *larger);
+
 // Fails the trial unless there were enough tensor operations to make that many multiply-adds.
 void require_tensor_cores(const Trial *trial, double multiply_adds);
 
