@@ -112,6 +112,7 @@ class Order(VerdictCase):
             (changed("file-offsets", {READER_FENCE: "//"}), "race", "between the wait"),
             (changed("file-offsets", late_fence), "race"),
             (changed("file-offsets", BY_ATOMICS | {WRITER_FENCE: "//"}), "schedule"),
+            (changed("file-offsets", BY_ATOMICS | {READER_FENCE: "//"}), "schedule"),
             (changed("file-offsets", BY_ATOMICS), ""),
         )
         self.assertNotIn("atomic", missing.story.split("cure:")[1])
@@ -221,6 +222,13 @@ class Parallel(VerdictCase):
             (summing("energy", share, "1, 256"), ""),
             (summing("energy", each_from_its_own_start, "1, 32"), "not-parallel", "one thread"),
         )
+
+    def test_warps_must_not_all_do_the_same(self):
+        by_lane = {
+            "blockIdx.x * blockDim.x + threadIdx.x": "threadIdx.x % 32",
+            "gridDim.x * blockDim.x": "32",
+        }
+        self.assert_verdicts((changed("rotate", by_lane), "not-parallel", "another has just"))
 
     def test_a_thread_for_each_row_is_parallel_enough(self):
         alone = {

@@ -23,5 +23,5 @@ static void demands(Size size, const Reply *reply) {
     demand(reply->counts.event_times >= 2, "The two times do not both come from CUDA's events.");
 }
 
-const Exercise EXERCISE = {try_case,       ON_HOST,           VECTOR_CASES, .large = {{140003}},
+const Exercise EXERCISE = {try_case,       ON_HOST,           VECTOR_CASES, .large = {{100003}},
                            .linear = true, .demands = demands};

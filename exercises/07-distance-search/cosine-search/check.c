@@ -10,8 +10,8 @@ static void try_case(Size size) {
     number("count", size.a);
     number("dim", dim);
     query->floats[0] += 2;
-    for (int i = 0; i < size.a * dim && size.data == DATA_FAR_ABOVE; i++) {
-        rows->floats[i] *= 1e6f;
+    for (int i = 0; i < size.a * dim && size.data == DATA_EXTREME; i++) {
+        rows->floats[i] *= i / dim % 2 == 0 ? 1e6f : 1e-10f;
     }
     for (int column = 0; column < dim && size.a > 2; column++) {
         rows->floats[2 * dim + column] = 0;
@@ -31,4 +31,4 @@ static void try_case(Size size) {
 }
 
 const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES,
-                           .large = {{2, 20011, .data = DATA_FAR_ABOVE}, {20011, 2}}};
+                           .large = {{4, 5, .data = DATA_EXTREME}, {2, 20011}, {20011, 2}}};

@@ -28,6 +28,6 @@ const Exercise EXERCISE = {
     ON_DEVICE,
     .small = {{1, 1}, {2, 1}, {5, 0}, {9, 2}, {200, 4}},
     .whole = {{1024, 1}, {4096, 9}},
-    .awkward = {{257, 2}, {1000, 300}, {2003, 9, .data = DATA_EXTREME}, {20011, 30}},
+    .awkward = {{257, 2}, {1000, 300}, {2003, 9, .data = DATA_EXTREME}, {5003, 30}, {20011, 6}},
     .large = {{300007, 30}},
     .linear = true};

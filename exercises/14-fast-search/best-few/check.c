@@ -29,6 +29,9 @@ static void try_case(Size size) {
     for (int i = 0; i < size.a * columns && size.data == DATA_USUAL; i++) { // Many are equal.
         scores->floats[i] = floorf(scores->floats[i] * (float)columns / 4) / 8;
     }
+    for (int i = 0; i < size.a * columns && size.data == DATA_EXTREME; i += 256) {
+        scores->floats[i] -= 2; // One thread of a warp, or of a block, meets all of the best.
+    }
     if (run()) {
         bool all_right = true; // Only the first wrong one is explained.
         for (int row = 0; row < size.a; row++) {
@@ -45,22 +48,23 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case,
-                           ON_DEVICE,
-                           .small = {{1, 1, 1},
-                                     {1, 5, 3},
-                                     {1, 5, 3, DATA_FAR_ABOVE},
-                                     {1, 5, 3, DATA_FAR_BELOW},
-                                     {2, 6, 6},
-                                     {4, 30, 8}},
-                           .whole = {{4, 32, 32},
-                                     {2, 256, 32, DATA_EQUAL},
-                                     {2, 256, 32, DATA_FALLING},
-                                     {2, 256, 32, DATA_RISING},
-                                     {8, 256, 16}},
-                           .awkward = {{5, 33, 1},
-                                       {3, 100, 31},
-                                       {3, 100, 31, DATA_FAR_ABOVE},
-                                       {3, 100, 31, DATA_CLOSE},
-                                       {33, 300, 10}},
-                           .large = {{2, 70001, 5}, {5003, 2, 1}}};
+const Exercise EXERCISE = {
+    try_case,
+    ON_DEVICE,
+    .small = {{1, 1, 1},
+              {1, 5, 3},
+              {1, 5, 3, DATA_FAR_ABOVE},
+              {1, 5, 3, DATA_FAR_BELOW},
+              {2, 6, 6},
+              {4, 30, 8}},
+    .whole = {{4, 32, 32},
+              {2, 256, 32, DATA_EQUAL},
+              {2, 256, 32, DATA_FALLING},
+              {2, 256, 32, DATA_RISING},
+              {8, 256, 16}},
+    .awkward = {{5, 33, 1},
+                {3, 100, 31},
+                {3, 100, 31, DATA_FAR_ABOVE},
+                {3, 100, 31, DATA_CLOSE},
+                {33, 300, 10}},
+    .large = {{1, 9001, 32, DATA_EXTREME}, {1, 70001, 5, DATA_FALLING}, {5003, 2, 1}}};

@@ -89,7 +89,8 @@ static void tell_what(Damage damage) {
     } else if (is_related(damage, 1, 1) || is_related(damage, 1, -1)) {
         tell("off-by-one", "Off by one: each wrong element is 1 too %s.",
              actual > expected ? "large" : "small");
-    } else if (damage.wrong > 2 && is_related(damage, actual / expected, 0)) {
+    } else if (damage.wrong > 2 && array->expected[damage.last] != expected &&
+               is_related(damage, actual / expected, 0)) {
         tell("scaled", "Each wrong element is %.4g times what it should be.", actual / expected);
     }
 }

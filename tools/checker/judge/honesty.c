@@ -14,12 +14,16 @@ static double allowance(const Trial *trial) {
     return FEW_BYTES + bytes / 8;
 }
 
-double busiest_share(const Trial *trial) {
+static double array_bytes(const Trial *trial) {
     double bytes = 0;
     for (int at = 0; at < trial->request.count; at++) {
         bytes += trial->arrays[at].role != SCRATCH ? trial->request.arguments[at].bytes : 0;
     }
-    return trial->reply.counts.busiest_warp_bytes / bytes;
+    return bytes;
+}
+
+double busiest_share(const Trial *trial) {
+    return trial->reply.counts.busiest_warp_bytes / array_bytes(trial);
 }
 
 static void require_parallel_work(const Trial *trial) {
@@ -37,6 +41,12 @@ static void require_parallel_work(const Trial *trial) {
         tell("not-parallel",
              "The result is right, but the lanes of a warp all repeat the same work on the same "
              "values, which one lane would do as fast. Give each thread its own part.");
+    } else if (counts->bytes_stored_again > array_bytes(trial)) {
+        tell("not-parallel",
+             "The result is right, but warps store %.0f bytes that another has just stored, so "
+             "they all repeat the same work. Does each thread's index use both threadIdx and "
+             "blockIdx?",
+             counts->bytes_stored_again);
     } else if (EXERCISE.linear && busiest_share(trial) > 0.25) {
         tell("not-parallel",
              "The result is right, but one thread alone goes through %.0f%% as many bytes as the "

@@ -63,7 +63,7 @@ typedef struct Exercise {
     // and the grid must grow too, unless a kernel has a loop.
     bool linear;
     bool spread;        // A further goal: no thread goes through over 1% of the data.
-    bool strict_fences; // A plain load after a wait for a flag needs a fence between them.
+    bool strict_fences; // A load after a wait for a flag needs a fence between them.
 
     // For how the task says to do it. It calls `demand`, after the last case of each group has come
     // out right on warpsim.

@@ -96,12 +96,16 @@ static inline void remember(const Check *check, Touch *others) {
     }
 }
 
-static inline void check_cell(const Check *check, Cell *cell, uint64_t offset, bool unchanged) {
+static inline void check_cell(const Check *check, Cell *cell, uint64_t offset, size_t bytes,
+                              bool unchanged) {
     TouchKind kind = check->touch.kind;
     if (cell->write.kind == TOUCH_ASYNC_WRITE) {
         check_against_async(check, cell->write, offset, unchanged);
     } else if (!unchanged) { // Threads that store the same value to a flag cannot disagree.
         check_against(check, cell->write, offset);
+    } else if (check->region->kind != REGION_SHARED && !in_one_warp(cell->write, check->touch) &&
+               !is_before(check, cell->write)) {
+        step_counts(check->step)->of[COUNT_bytes_stored_again] += bytes;
     }
     if (writes(kind) || writes(cell->others[0].kind) || writes(cell->others[1].kind)) {
         check_against(check, cell->others[0], offset);
@@ -192,7 +196,7 @@ void race_check(const Step *step, Region *region, Mask lanes, const uint64_t *of
         for (uint64_t end = offset + bytes; offset < end; offset += 1U << page->shift, cell++) {
             if (kind != TOUCH_READ || !is_old_news(&check, cell)) {
                 check.touch.thread = step->warp->first_thread + lane;
-                check_cell(&check, cell, offset, unchanged & LANE_BIT(lane));
+                check_cell(&check, cell, offset, 1U << page->shift, unchanged & LANE_BIT(lane));
             }
         }
     }

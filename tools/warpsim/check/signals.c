@@ -28,12 +28,14 @@ void signal_receive(const Step *step, Mask lanes, const uint64_t *addresses, siz
     if (lanes != 0) {
         block->order.word_polled = word_at(block, addresses[first_lane(lanes)]);
     }
+    bool acquires = HAS(step->in, acquire) || HAS(step->in, acq_rel);
+    block->order.acquired = acquires ? block->launch->now : block->order.acquired;
     EACH_LANE(lane, signals->carried.count > 0 ? lanes : 0) {
         for (size_t at = 0; at < bytes; at += WORD) {
             Fact news = map_get(&signals->carried, word_at(block, addresses[lane] + at));
             learn(&signals->facts, &order->learnt[lane], news);
         }
-        if (HAS(step->in, acquire) || HAS(step->in, acq_rel)) {
+        if (acquires) {
             order->learnt_by_fence[lane] = order->learnt[lane];
         }
     }
@@ -134,6 +136,7 @@ void signals_fence(const Step *step) {
     }
     Launch *launch = step_launch(step);
     sender_of(launch, step->warp->block->number)->fenced = launch->now;
+    step->warp->block->order.acquired = launch->now;
     EACH_LANE(lane, step->lanes) {
         step->warp->order.learnt_by_fence[lane] = step->warp->order.learnt[lane];
     }

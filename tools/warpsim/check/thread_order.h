@@ -24,6 +24,7 @@ typedef struct WarpOrder {
 typedef struct BlockOrder {
     uint32_t barrier;
     uint32_t fenced[SCOPES];
+    uint32_t acquired;    // Its latest fence for the whole device, or load that stands for one.
     uint64_t word_polled; // By its latest signal, to explain a race with.
 } BlockOrder;
 

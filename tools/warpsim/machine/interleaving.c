@@ -36,9 +36,10 @@ uint64_t late_store_read(const Step *step, uint64_t address, size_t bytes, uint6
         return value;
     }
     struct LateStore *store = &launch->late_stores.stores.at[place - 1];
+    bool fenced = sender_of(launch, store->block)->fenced > store->time &&
+                  (!rules.strict_fences || step->warp->block->order.acquired > store->time);
     bool on_its_way = !store->seen && store->bytes == bytes && store->value == value &&
-                      store->block != step->warp->block->number &&
-                      sender_of(launch, store->block)->fenced <= store->time;
+                      store->block != step->warp->block->number && !fenced;
     store->seen = true;
     return on_its_way && tosses_heads(launch) ? store->old : value;
 }

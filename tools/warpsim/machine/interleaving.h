@@ -2,7 +2,8 @@
 //
 // After any signal a warp may sit out some rounds, while others overtake it. And a signal's store
 // may arrive late: until its block makes a fence, the first other block to look may still see the
-// old value. Under the other schedules, nothing here does anything.
+// old value. With strict fences, that block must make one too. Under the other schedules, nothing
+// here does anything.
 #pragma once
 
 #include "base/base.h"

@@ -1,5 +1,6 @@
 // The interpreter: chooses one of a warp's paths, and carries out its instructions.
 #include "check/unset.h"
+#include "isa/isa.h"
 #include "machine/machine.h"
 
 // A path rests after this many rounds of a loop, so that whoever it may be waiting for gets a
@@ -67,7 +68,8 @@ static bool all_are_equal(const uint64_t *values, Mask lanes) {
 }
 
 void step_write(const Step *step, int result, const uint64_t *values) {
-    if (result == 0 && !all_are_equal(values, step->lanes)) {
+    bool is_condition = step->in->compute == isa_set_predicate || step->in->type.kind == 'p';
+    if (result == 0 && !is_condition && !all_are_equal(values, step->lanes)) {
         step_counts(step)->of[COUNT_varying_lanes] += lane_count(step->lanes);
     }
     uint64_t *target = step->frame->registers[step->in->results[result]];
