@@ -9,14 +9,19 @@ from support import BUILD, ROOT, SANITIZED, Case, run
 not_sanitized = unittest.skipIf(SANITIZED, "it builds a copy of its own, without the sanitizers")
 
 
-def fresh_copy(name):
+def unbuilt_copy(copy):
     """Every starter is as it was handed out."""
-    copy = BUILD / "tests" / name
-    shutil.rmtree(copy, ignore_errors=True)
     left_out = shutil.ignore_patterns(".*", "build", "build-*", "__pycache__", "*.saved-*.cu")
     shutil.copytree(ROOT, copy, ignore=left_out)
     for pristine in copy.glob("exercises/*/*/pristine.txt"):
         shutil.copy(pristine, pristine.with_name(f"{pristine.parent.name}.cu"))
+    return copy
+
+
+def fresh_copy(name):
+    copy = BUILD / "tests" / name
+    shutil.rmtree(copy, ignore_errors=True)
+    unbuilt_copy(copy)
     lend_toolchain(copy)
     lend_objects(copy)
     return copy

@@ -17,7 +17,7 @@ from bad_work import Cheats
 from check_support import EXERCISES, solution
 from copy_support import not_sanitized
 from course.project import CourseError
-from course.teaching.sandbox import require_bubblewrap
+from course.teaching.sandbox import PROFILE, require_bubblewrap
 from support import ROOT, Case, run
 
 SAXPY, AREAS = solution("saxpy"), solution("areas")
@@ -172,6 +172,8 @@ class Grading(Case):
         command = self.command(self.download(CLASS[:1]))
         broken = self.with_tool("bwrap", "echo no namespaces >&2; exit 1")
         self.assert_refused(run(*command, env=broken), "no namespaces", "--no-sandbox")
+        barred = self.with_tool("bwrap", "echo setting up uid map: Permission denied >&2; exit 1")
+        self.assert_refused(run(*command, env=barred), "AppArmor", PROFILE, "apparmor_parser -r")
         self.assertFalse(self.out.exists())
         self.assert_ran(run(*command, "--no-sandbox", env=broken))
         self.assertEqual(self.rows(), ["right,1,2,0,2,no,graded"])
@@ -189,7 +191,32 @@ class Grading(Case):
         self.assertEqual(self.mark_in_gradebook(), "3")
         self.assert_ran(run(*command))
         self.assertEqual(self.rows()[1], "right,1,2,0,2,no,graded")
+        self.assertEqual(self.mark_in_gradebook(), "3")
+        self.assertIn("keeps 3", (self.out / "summary.txt").read_text())
+        self.assert_ran(run(*command, "--replace-marks"))
         self.assertEqual(self.mark_in_gradebook(), "2")
+
+    @needs_sandbox
+    def test_a_compiler_that_is_killed_once_costs_no_points(self):
+        once, real = self.folder / "once", shutil.which("bwrap")
+        killer = f"""case "$*" in *nvcc*areas.cu*) mkdir {once} 2>/dev/null && kill -9 $$;; esac"""
+        environment = self.with_tool("bwrap", f'{killer}\nexec {real} "$@"')
+        command = self.command(self.download([CLASS[1], ("a_2_21_saxpy.cu", "oops")]))
+        run(*command, env=environment)  # It may try again at once, or report an error.
+        self.assertTrue(once.exists())
+        self.assertNotIn("right,1,0,0,0,no,graded", self.rows())
+        self.assert_ran(run(*command))
+        self.assertIn("right,1,0,2,2,no,graded", self.rows())
+
+    def test_the_merge_asks_slurm_for_all_that_the_array_does(self):
+        calls = self.folder / "calls"
+        environment = self.with_tool("sbatch", f'echo "$*" >>{calls}; echo 7')
+        options = ["--slurm", "--partition", "gpu", "--gres", "gpu:1", "--qos", "class"]
+        self.assert_ran(run(*self.command(self.download(CLASS[:1]), *options), env=environment))
+        array, merge = calls.read_text().splitlines()
+        self.assertIn("afterany:7", merge)
+        for call in (array, merge):
+            self.assertIn("--partition=gpu --qos=class --gres=gpu:1", call)
 
     def mark_in_gradebook(self):
         with (self.out / "gradebook.csv").open() as file:
@@ -202,5 +229,6 @@ class Grading(Case):
         grade += ["--exercises", "saxpy"]
         self.assert_refused(run(*grade, self.folder), "holds no student")
         self.assert_refused(run(*grade, self.write("cut.zip", b"PK\3\4 cut")), "damaged")
+        self.assert_refused(run(*grade, self.folder, "--groups", "a.csv"), "--gradebook")
         self.assert_refused(run(*grade, self.folder, "--partition", "a"), "--slurm")
         self.assertFalse(self.out.exists())

@@ -11,8 +11,8 @@ import zipfile
 from pathlib import Path
 
 from check_support import EXERCISES
-from copy_support import CopyCase, fresh_copy, lend_toolchain, not_sanitized
-from support import ROOT, Case, run
+from copy_support import CopyCase, fresh_copy, lend_toolchain, not_sanitized, unbuilt_copy
+from support import Case, run
 from test_grading import AREAS, HUNGRY, SAXPY, saxpy_that_first
 
 ASSIGNMENT = "[assignment]\ntitle = Week 1\nlibraries = cub\n[exercises]\nsaxpy = 4\nareas\nhalve\n"
@@ -39,10 +39,19 @@ def resident_mb(root):
 
 @not_sanitized
 class Packages(Case):
-    def make(self, command):
+    def setUp(self):
+        super().setUp()
+        self.tree = unbuilt_copy(
+            self.folder / "instructor"
+        )  # The real one may hold someone's work.
+        self.course = self.tree / "course"
+
+    def make(self, command, *options):
         archive = self.folder / "week.zip"
         assignment = self.write("week.ini", ASSIGNMENT)
-        self.assert_ran(run(ROOT / "course", command, "--assignment", assignment, "--out", archive))
+        self.assert_ran(
+            run(self.course, command, "--assignment", assignment, "--out", archive, *options)
+        )
         return archive
 
     def assert_holds_no_answer(self, tree):
@@ -79,16 +88,36 @@ class Packages(Case):
         self.assertIn(" ok ", self.assert_ran(run(tree / "course", "run", 1)).stdout)
 
     def test_a_handout_overwrites_nothing_of_anyone_elses(self):
-        handout = [ROOT / "course", "handout", "--exercises", "saxpy", "--out"]
+        handout = [self.course, "handout", "--exercises", "saxpy", "--out"]
         self.assert_refused(run(*handout, self.write("mine.zip", "mine")), "already")
         self.assert_refused(run(*handout, self.folder), "already")
         self.assert_ran(run(*handout, self.folder / "new"))
         self.assertTrue(os.access(self.folder / "new/course", os.X_OK))
 
+    def test_neither_a_stale_starter_nor_an_answer_goes_out(self):
+        folder = self.tree / "exercises/01-vector-add/saxpy"
+        starter, pristine = folder / "saxpy.cu", folder / "pristine.txt"
+        original, out = pristine.read_text(), self.folder / "out"
+        for command, inside in (("handout", "."), ("gradescope", "course")):
+            words = [self.course, command, "--exercises", "areas,saxpy", "--out", out]
+            for edited in (f"// A better hint.\n{original}", f"// A better hint.\n{SAXPY}"):
+                starter.write_text(edited)
+                self.assert_refused(run(*words), "new saxpy --verify", "reset saxpy")
+            self.assertFalse(out.exists())
+            starter.write_text(SAXPY)
+            self.assertIn("is solved", self.assert_ran(run(*words)).stderr)
+            shipped = out / inside / starter.relative_to(self.tree)
+            self.assertEqual(shipped.read_text(), original)
+            shutil.rmtree(out)
+        pristine.write_text(SAXPY)
+        self.assert_refused(run(*words), "is the solution")
+        pristine.unlink()
+        self.assert_refused(run(*words), "there is no", "--verify")
+
     @unittest.skipUnless(os.geteuid() == 0, "Gradescope runs as root")
     def test_the_autograder(self):
         home = self.folder / "autograder"
-        source = unzipped(self.make("gradescope"), home / "source")
+        source = unzipped(self.make("gradescope", "--deadline", 480), home / "source")
         self.assert_holds_no_answer(source / "course")
         self.folder.chmod(0o755)  # As /autograder is, so that only its own modes protect it.
         lend_toolchain(source / "course", to_any_user=True)
@@ -133,6 +162,15 @@ class Packages(Case):
         commands = run("sh", "-c", "cat /proc/[0-9]*/cmdline").stdout
         self.assertNotIn("left-behind\0", commands)
 
+        # With no time at all, there are still results.
+        script = home / "run_autograder"
+        script.write_text(script.read_text().replace("deadline=480", "deadline=0"))
+        self.assert_ran(run(script, cwd=home))
+        report = json.loads(results.read_text())
+        self.assertIn("Time ran out before a verdict on: saxpy, areas, halve", report["output"])
+        self.assertEqual([test["output"][:12] for test in report["tests"]], ["Not finished"] * 3)
+
+        script.write_text(script.read_text().replace("deadline=0", "deadline=480"))
         (source / "course/exercises/01-vector-add/saxpy/saxpy.h").write_text("broken")
         self.assertEqual(run(home / "run_autograder", cwd=home).returncode, 2)
         self.assertFalse(results.exists())
@@ -152,6 +190,16 @@ class NewExercises(CopyCase):
         starter = self.tree / "exercises/03-grid-stride/triple/triple.cu"
         solution = self.tree / "solutions/03-grid-stride/triple/triple.cu"
         pristine = starter.read_text()
+        out = self.folder / "handout"
+        handout = ["handout", "--exercises", "triple", "--out", out]
+        pristine = pristine.replace("    // END OF GAP", "    // Start here.\n    // END OF GAP")
+        starter.write_text(pristine)
+        self.assert_refused(self.course(*handout), "new triple --verify")
+        self.assert_ran(self.course("new", "triple", "--verify"))
+        starter.write_text(solution.read_text().replace("3 * values[index]", "values[index] * 3"))
+        self.assertIn("is solved", self.assert_ran(self.course(*handout)).stderr)
+        self.assertEqual((out / starter.relative_to(self.tree)).read_text(), pristine)
+
         shutil.copy(solution, starter)
         solution.write_text(solution.read_text().replace("3 * ", "4 * "))
         result = self.course("new", "triple", "--verify")

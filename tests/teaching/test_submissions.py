@@ -1,5 +1,6 @@
 """Downloads, gradebooks and assignment files as they really come. Nothing here is compiled."""
 
+import errno
 import io
 import stat
 import tarfile
@@ -8,7 +9,7 @@ import zipfile
 from check_support import EXERCISES
 from course.assignment import Assignment, read_assignment
 from course.project import CourseError
-from course.teaching.archives import CLASS_LIMITS, archive_entries, folder_entries
+from course.teaching.archives import CLASS_LIMITS, Entry, archive_entries, folder_entries
 from course.teaching.gradebook import read_gradebook
 from course.teaching.matching import match_files
 from course.teaching.roster import find_students
@@ -53,6 +54,16 @@ class Rosters(Case):
             "Zoe\u0308 李_77_assignsubmission_file/saxpy.cu": ("Zoë 李", "77", False),
             "A_B_78_assignsubmission_file_/x/saxpy.cu": ("A_B", "78", False),
             "Иван П_79_assignsubmission_file_saxpy.cu": ("Иван П", "79", False),
+            "Team 1_4_assignsubmission_file/saxpy.cu": ("Team 1", "4", False),
+            "Default group_assignsubmission_file/saxpy.cu": ("Default group", "", False),
+            "Default group_assignsubmission_file_1_2_saxpy.cu": ("Default group", "", False),
+            "team_1_12_901_saxpy.cu": ("team_1", "12", False),
+            "team_1_LATE_12_901_saxpy.cu": ("team_1", "12", True),
+            "team_1_12_text.html": ("team_1", "12", False),
+            "2_12_901_saxpy.cu": ("2", "12", False),
+            "1_2_LATE_12_901_saxpy.cu": ("1_2", "12", True),
+            "doejane_12_901_1_saxpy.cu": ("doejane", "12", False),
+            "doejane_4512_88901_20261234_saxpy.cu": ("doejane", "4512", False),
             "submissions/doejane_12_901_saxpy.cu": ("doejane", "12", False),
             "download/one/saxpy.cu": ("one", "", False),
             "one/week 1/saxpy.cu": ("one", "", False),
@@ -64,9 +75,8 @@ class Rosters(Case):
         for name, expected in names.items():
             with self.subTest(name):
                 students, strays = students_in({name: "", "__MACOSX/a/._saxpy.cu": ""})
-                self.assertEqual(
-                    ([(s.name, s.id, s.late) for s in students], strays), ([expected], [])
-                )
+                self.assertEqual([(s.name, s.id, s.late) for s in students], [expected])
+                self.assertEqual([line for line in strays if " is taken for id " not in line], [])
 
     def test_namesakes_stay_apart_and_strays_are_listed(self):
         students, strays = students_in(
@@ -76,6 +86,21 @@ class Rosters(Case):
         self.assertRegex(
             "\n".join(strays), "c/a.cu is refused: its path climbs.*\nb.cu is nobody's"
         )
+
+    def test_a_guess_at_an_id_is_listed_unless_another_file_settles_it(self):
+        files = {"doe_12_901_2026_saxpy.cu": ""}
+        self.assertIn("not 12's", students_in(files)[1][0])
+        students, strays = students_in(files | {"doe_12_902_areas.cu": ""})
+        self.assertEqual(([(s.id, len(s.files)) for s in students], strays), ([("12", 2)], []))
+
+    def test_a_file_that_the_machine_cannot_read_is_not_the_students_fault(self):
+        def fail():
+            raise OSError(errno.EIO, "Input/output error")
+
+        for name in ("saxpy.cu", "work.zip"):
+            matches = match_files([(0, Entry((name,), opener=fail))], ASSIGNED)
+            self.assertTrue(matches.unreadable)
+            self.assertEqual(matches.notes, [f"{name} cannot be read: Input/output error"])
 
     def test_which_file_is_graded(self):
         tar = io.BytesIO()
@@ -117,7 +142,7 @@ class Rosters(Case):
         for cause, archive in cases.items():
             with self.subTest(cause):
                 matches = matched({"a/hw.zip": archive})
-                self.assertFalse(matches.work)
+                self.assertFalse(matches.work or matches.unreadable)
                 self.assertIn(cause, matches.notes[0])
 
     def test_a_link_in_a_folder_is_not_followed(self):

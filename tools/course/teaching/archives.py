@@ -1,6 +1,7 @@
 """Lists a folder or an archive as files that can be read. Nothing is ever unpacked to disk."""
 
 import contextlib
+import errno
 import io
 import lzma
 import os
@@ -30,6 +31,17 @@ class RefusalError(Exception):
     """Its text completes a sentence that starts with the file's name."""
 
 
+class UnreadableError(RefusalError):
+    """This machine failed to read a file, which may be sound."""
+
+
+def refusal_for(error: Exception, likely: str) -> RefusalError:
+    # A damaged zip may ask for a place before its own start, which is an invalid argument.
+    if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+        return UnreadableError(f"cannot be read: {error.strerror}")
+    return RefusalError(f"cannot be read: {likely} ({clean(' '.join(str(error).split()))})")
+
+
 @dataclass(frozen=True)
 class Entry:
     parts: tuple[str, ...]
@@ -37,6 +49,7 @@ class Entry:
     changed: float = 0
     opener: Callable[[], IO[bytes] | None] | None = None  # None for a folder.
     refusal: str = ""
+    unreadable: bool = False  # The refusal is the machine's fault.
 
     @property
     def path(self) -> str:
@@ -49,7 +62,7 @@ class Entry:
             with (self.opener and self.opener()) or io.BytesIO() as file:
                 return file.read(most)
         except DAMAGE_OF_ANY_KIND as error:
-            raise RefusalError("cannot be read: it is damaged, locked or has a password") from error
+            raise refusal_for(error, "it is damaged, or has a password") from error
 
 
 def clean(name: str) -> str:
@@ -106,7 +119,7 @@ def archive_entries(file: IO[bytes], limits: tuple[int, int]) -> list[Entry]:
             if entry.parts and not any(map(LITTER.fullmatch, entry.parts)):
                 entries.append(entry)
     except DAMAGE_OF_ANY_KIND as error:
-        raise RefusalError("cannot be read: it is damaged, or is no zip or tar archive") from error
+        raise refusal_for(error, "it is damaged, or is no zip or tar archive") from error
     return entries
 
 
@@ -120,7 +133,7 @@ def folder_entries(
     try:
         found = sorted(os.scandir(folder), key=lambda each: each.name)
     except OSError as error:
-        yield Entry(above, refusal=f"cannot be read: {error.strerror}")
+        yield Entry(above, refusal=f"cannot be read: {error.strerror}", unreadable=True)
         return
     for each in found:
         path, parts = Path(each.path), (*above, clean(each.name))

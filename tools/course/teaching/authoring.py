@@ -57,13 +57,17 @@ def intended_reason(exercise: Exercise) -> str:
     return found[1] if found else ""
 
 
+def outside_gaps(text: str) -> str:
+    return GAP.sub(r"\1", text)
+
+
 def faults_on_paper(exercise: Exercise, starter_path: Path) -> list[str]:
     starter, solution = read_text(starter_path), read_text(exercise.solution)
     lines = [int(gap[2]) for gap in GAP.finditer(starter)]
     rules = {
         "the starter marks no gap": bool(lines),
-        "starter and solution differ outside the gaps": GAP.sub(r"\1", starter)
-        == GAP.sub(r"\1", solution),
+        "starter and solution differ outside the gaps": outside_gaps(starter)
+        == outside_gaps(solution),
         "the gaps' lines do not add up to the Lines of README.md": sum(lines) == exercise.lines,
         "README.md has no '## Example'": "## Example" in exercise.task,
         "README.md needs two or three hints": len(exercise.hints) in (2, 3),

@@ -1,71 +1,122 @@
-"""What runs on Gradescope: `autograder.py build`, and later `autograder.py grade FOLDER`."""
+"""What runs on Gradescope: `autograder.py build`, and later `autograder.py grade FOLDER SECONDS`.
+
+Gradescope shows nothing if its own time runs out, so this stops first, with what it has.
+"""
 
 import json
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
-from ..assignment import handed_out
-from ..checking import prepare
+from ..assignment import Assignment, handed_out
+from ..checking import MachineError, Verdict, prepare
+from ..exercises import Exercise
 from ..project import BAD_INPUT, BUILD, CourseError, read_text, say, write_whole
 from .archives import folder_entries
+from .deadline import OutOfTime, time_limit
 from .marking import explanation, mark, points_for, require_working, seed_for
-from .matching import match_files
+from .matching import Matches, match_files
 from .results import MISSING
 from .sandbox import open_sandbox
 
+UNFINISHED = (
+    "Not finished: the grader's time ran out, so this has no verdict and no points yet. Submit "
+    "again, or tell your instructor.\n"
+)
 
-def grade(home: Path, results: Path) -> None:
-    assignment = handed_out()
-    exercises = assignment.exercises
-    checker = prepare(exercises, None, simulate=True, skip_managed=False)
-    files = [(0, entry) for entry in folder_entries(home / "submission", set())]
-    matches = match_files(files, exercises)
+
+class Report:
+    """results.json. It has every exercise from the start, finished or not."""
+
+    def __init__(self, path: Path, assignment: Assignment) -> None:
+        self.path, self.points, self.exercises = path, assignment.points, assignment.exercises
+        self.matches = Matches()
+        self.verdicts: dict[str, Verdict] = {}
+
+    def unfinished(self) -> list[Exercise]:
+        return [each for each in self.exercises if each.name not in self.verdicts]
+
+    def test(self, exercise: Exercise) -> dict[str, object]:
+        verdict, most = self.verdicts.get(exercise.name), self.points[exercise.name]
+        work = self.matches.work.get(exercise.name)
+        heading = f"File: {work.path}\n" if work else ""
+        return {
+            "name": exercise.name,
+            "score": points_for(exercise, verdict, most) if verdict else 0,
+            "max_score": most,
+            "status": "passed" if verdict and verdict.passed else "failed",
+            "output": heading + (explanation(exercise, verdict) if verdict else UNFINISHED),
+            "output_format": "text",
+            "visibility": "visible",
+        }
+
+    def write(self) -> None:
+        names = ", ".join(each.name for each in self.unfinished())
+        notes = self.matches.notes + [f"Time ran out before a verdict on: {names}."] * bool(names)
+        whole = {
+            "output": "\n".join(notes),
+            "output_format": "text",
+            "stdout_visibility": "hidden",
+            "tests": [self.test(each) for each in self.exercises],
+        }
+        write_whole(self.path, json.dumps(whole, indent=2) + "\n")
+
+
+def grade(home: Path, report: Report, deadline: float) -> None:
+    def left() -> float:
+        return deadline - time.monotonic()
+
+    with time_limit(left()):
+        files = [(0, entry) for entry in folder_entries(home / "submission", set())]
+        report.matches = matches = match_files(files, report.exercises)
+        if matches.unreadable:
+            raise MachineError(matches.notes[0])
+        report.verdicts = {name: MISSING for name in report.points if name not in matches.work}
+        checker = prepare(report.exercises, None, simulate=True, skip_managed=False)
     secret = read_text(home / "source/secret.txt")
-    tests: list[dict[str, object]] = []
     with open_sandbox(checker, "user", []) as sandbox:
-        require_working(sandbox, exercises[0])
-        for exercise in exercises:
-            verdict, heading = MISSING, ""
-            if work := matches.work.get(exercise.name):
-                seed = seed_for(secret, exercise.name)
-                print(f"{exercise.name}: seed {seed}", flush=True)  # Only staff see this.
-                write_whole(BUILD / "submitted.cu", work.text)
-                verdict = mark(sandbox, exercise, BUILD / "submitted.cu", seed)
-                heading = f"File: {work.path}\n"
-            most = assignment.points[exercise.name]
-            tests.append(
-                {
-                    "name": exercise.name,
-                    "score": points_for(exercise, verdict, most),
-                    "max_score": most,
-                    "status": "passed" if verdict.passed else "failed",
-                    "output": heading + explanation(exercise, verdict),
-                    "output_format": "text",
-                    "visibility": "visible",
-                }
-            )
-            # After each one, since running out of time would otherwise lose them all.
-            notes = matches.notes + ["Time ran out before the other exercises."] * (
-                len(tests) < len(exercises)
-            )
-            whole = {
-                "output": "\n".join(notes),
-                "output_format": "text",
-                "stdout_visibility": "hidden",
-            }
-            write_whole(results, json.dumps(whole | {"tests": tests}, indent=2) + "\n")
+        with time_limit(left()):
+            require_working(sandbox, report.exercises[0])
+        waiting, put_off = report.unfinished(), set()
+        while waiting and left() > 0:
+            exercise = waiting.pop(0)
+            seed = seed_for(secret, exercise.name)
+            print(f"{exercise.name}: seed {seed}", flush=True)  # Only staff see this.
+            source = BUILD / "submitted.cu"
+            write_whole(source, matches.work[exercise.name].text)
+            # One that hangs must not take the others' time. It gets what is left after them.
+            must_share = waiting and exercise.name not in put_off
+            try:
+                with time_limit(left() / 2 if must_share else left()):
+                    report.verdicts[exercise.name] = mark(sandbox, exercise, source, seed)
+            except OutOfTime:
+                put_off.add(exercise.name)
+                waiting.append(exercise)
+            report.write()
 
 
-def main(step: str, folder: str = "") -> int:
-    results = Path(folder, "results/results.json")
+def grade_in_time(home: Path, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    report = Report(home / "results/results.json", handed_out())
+    try:
+        report.write()
+        with suppress(OutOfTime):
+            grade(home, report, deadline)
+        report.write()
+    except Exception:
+        # With no results, Gradescope reports that the autograder failed, and not a mark.
+        report.path.unlink(missing_ok=True)
+        raise
+
+
+def main(step: str, folder: str = "", seconds: str = "540") -> int:
     try:
         if step == "build":
             prepare(handed_out().exercises, None, simulate=True, skip_managed=False)
         else:
-            grade(Path(folder), results)
+            grade_in_time(Path(folder), float(seconds))
     except (CourseError, OSError) as error:
-        # With no results, Gradescope reports that the autograder failed, and not a mark.
-        results.unlink(missing_ok=True)
         say(f"error: {error}")
         return BAD_INPUT
     return 0

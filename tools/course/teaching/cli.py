@@ -12,12 +12,12 @@ from ..device import should_simulate
 from ..exercises import find_exercise
 from ..project import CORES, CourseError, say
 from . import authoring, slurm
-from .gradebook import read_gradebook
 from .grading import grade_jobs, pending
 from .packing import run_gradescope, run_handout
 from .plan import Settings, make_plan
 from .results import write_results
 from .sandbox import require_bubblewrap
+from .starters import require_fresh_starters
 
 COMMANDS = ("handout", "grade", "gradescope", "new")
 
@@ -46,6 +46,10 @@ def add_commands(add: Callable[[str, str], ArgumentParser]) -> None:
     )
     grade.add_argument("--gradebook", type=Path, metavar="CSV", help="an export to fill in")
     grade.add_argument("--column", metavar="NAME", help="the gradebook's column, if in doubt")
+    grade.add_argument("--groups", type=Path, metavar="CSV", help="Canvas's export of a group set")
+    grade.add_argument(
+        "--replace-marks", action="store_true", help="overwrite the gradebook's marks, but for EX"
+    )
     grade.add_argument(
         "--jobs", type=positive, metavar="N", help="at once; by default, one for each core"
     )
@@ -57,7 +61,14 @@ def add_commands(add: Callable[[str, str], ArgumentParser]) -> None:
     grade.add_argument("--wait", action="store_true", help="for Slurm's jobs to end")
     for name in slurm.PASSED_THROUGH:
         grade.add_argument(f"--{name}", help="passed to sbatch")
-    add_assigned("gradescope", "write an autograder for Gradescope", "autograder.zip")
+    gradescope = add_assigned("gradescope", "write an autograder for Gradescope", "autograder.zip")
+    gradescope.add_argument(
+        "--deadline",
+        type=positive,
+        default=540,
+        metavar="S",
+        help="seconds until it stops; the default, 540, suits Gradescope's 10 minutes",
+    )
     new = add("new", "start an exercise of your own, and verify it")
     new.add_argument("name", metavar="NAME")
     new.add_argument("--lesson", help="5, 05 or reduction; by default, the last")
@@ -70,16 +81,16 @@ def run_grade(assignment: Assignment, options: Namespace, shared: Namespace) -> 
     for_slurm = {name: value for name in slurm.PASSED_THROUGH if (value := getattr(options, name))}
     if (for_slurm or options.wait) and not options.slurm:
         raise CourseError(f"--{next(iter(for_slurm), 'wait')} is for Slurm; add --slurm")
+    if (options.groups or options.replace_marks) and not options.gradebook:
+        raise CourseError(f"--{'groups' if options.groups else 'replace-marks'} needs --gradebook")
     if options.slurm:
         slurm.require_slurm()
         asked = shared.device or os.environ.get("COURSE_DEVICE")
-        on_gpu = asked == "gpu" or (asked != "sim" and bool(set(for_slurm) & set(slurm.FOR_GPUS)))
+        on_gpu = asked == "gpu" or (asked != "sim" and slurm.asks_for_gpu(for_slurm))
     else:
         on_gpu = not should_simulate(shared.device)
     if not options.no_sandbox and not options.slurm:
         require_bubblewrap()
-    if options.gradebook:
-        read_gradebook(options.gradebook, options.column, assignment)  # Refuse it now, not later.
     submissions, out = options.submissions.resolve(), options.out.resolve()
     if submissions == out:
         raise CourseError("--out is the folder of submissions; give it one of its own")
@@ -94,6 +105,8 @@ def run_grade(assignment: Assignment, options: Namespace, shared: Namespace) -> 
         skip_managed=shared.skip_managed,
         patience=options.patience,
         nvcc="",
+        groups=str(options.groups.resolve()) if options.groups else None,
+        replace_marks=options.replace_marks,
     )
     plan = make_plan(settings, assignment, options.seed)
     keys = pending(plan)
@@ -118,8 +131,9 @@ def run_command(options: Namespace, shared: Namespace) -> int:
         )
         return authoring.verify(checker, exercise)
     assignment = choose_assignment(options.assignment, options.exercises)
+    if options.command == "grade":
+        return run_grade(assignment, options, shared)
+    require_fresh_starters(assignment.exercises, shared.arch)
     if options.command == "handout":
         return run_handout(assignment, options.out)
-    if options.command == "gradescope":
-        return run_gradescope(assignment, options.out, options.seed)
-    return run_grade(assignment, options, shared)
+    return run_gradescope(assignment, options.out, options.seed, options.deadline)

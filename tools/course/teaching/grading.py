@@ -9,7 +9,7 @@ from ..project import BUILD, say
 from ..terminal import bar
 from .marking import mark, require_working
 from .plan import Plan
-from .sandbox import open_sandbox
+from .sandbox import Sandbox, open_sandbox
 
 
 def pending(plan: Plan) -> list[str]:
@@ -25,40 +25,43 @@ def show_progress(done: int, total: int) -> None:
         say(f"Grading {bar(done, total)}")
 
 
+def grade_in(sandbox: Sandbox, plan: Plan, keys: list[str], workers: int) -> None:
+    names = plan.jobs()
+    exercises = {each.name: each for each in plan.assignment.exercises}
+
+    def grade(key: str) -> None:
+        name = names[key]
+        plan.record(key, mark(sandbox, exercises[name], plan.source(key), plan.seeds[name]))
+
+    require_working(sandbox, exercises[names[keys[0]]])
+    troubles = set()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        show_progress(0, len(keys))
+        for done, job in enumerate(as_completed([pool.submit(grade, key) for key in keys]), 1):
+            try:
+                job.result()
+            except (MachineError, OSError) as error:
+                troubles.add(str(error))
+            show_progress(done, len(keys))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for trouble in sorted(troubles):
+        say(f"error: {trouble}")
+
+
 def grade_jobs(plan: Plan, keys: list[str], workers: int) -> None:
     """A job that the machine fails at is left without a verdict, to be tried again next time."""
     if not keys:
         return
-    settings, names = plan.settings, plan.jobs()
-    exercises = {each.name: each for each in plan.assignment.exercises}
-    compiler = compiler_for(Path(settings.nvcc), simulate=not settings.on_gpu)
-    checker = Checker(
-        compiler, BUILD, settings.skip_managed, plan.assignment.libraries, settings.patience
-    )
-    secrets = [
-        Path(each) for each in (settings.submissions, settings.out, settings.gradebook) if each
-    ]
-
-    with open_sandbox(checker, settings.sandbox, secrets) as sandbox:
-
-        def grade(key: str) -> None:
-            name = names[key]
-            plan.record(key, mark(sandbox, exercises[name], plan.source(key), plan.seeds[name]))
-
-        troubles = set()
-        pool = ThreadPoolExecutor(workers)
-        try:
-            require_working(sandbox, exercises[names[keys[0]]])
-            show_progress(0, len(keys))
-            for done, job in enumerate(as_completed([pool.submit(grade, key) for key in keys]), 1):
-                try:
-                    job.result()
-                except (MachineError, OSError) as error:
-                    troubles.add(str(error))
-                show_progress(done, len(keys))
-        except MachineError as error:
-            troubles.add(str(error))
-        finally:
-            pool.shutdown(cancel_futures=True)
-    for trouble in sorted(troubles):
-        say(f"error: {trouble}")
+    settings = plan.settings
+    secrets = [Path(settings.submissions), *settings.own_files]
+    try:
+        compiler = compiler_for(Path(settings.nvcc), simulate=not settings.on_gpu)
+        checker = Checker(
+            compiler, BUILD, settings.skip_managed, plan.assignment.libraries, settings.patience
+        )
+        with open_sandbox(checker, settings.sandbox, secrets) as sandbox:
+            grade_in(sandbox, plan, keys, workers)
+    except (MachineError, OSError) as error:
+        say(f"error: {error}")

@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 from ..compiling import MOST_SOURCE_BYTES
 from ..exercises import Exercise
 from ..project import decode_text, read_text
-from .archives import ARCHIVE_ENDINGS, STUDENT_LIMITS, Entry, RefusalError, archive_entries
+from .archives import (
+    ARCHIVE_ENDINGS,
+    STUDENT_LIMITS,
+    Entry,
+    RefusalError,
+    UnreadableError,
+    archive_entries,
+)
 
 SOURCE = re.compile(r"(?P<stem>.+?)(\.(cu|c|cpp|cc|txt))+(-\d+)?", re.IGNORECASE)
 # What Canvas, browsers and file managers add to a name that is taken.
@@ -29,9 +36,16 @@ class Matches:
     work: dict[str, Work] = field(default_factory=dict)  # By exercise.
     notes: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    unreadable: bool = False  # The machine failed to read a file, so there can be no mark.
+
+    def refuse(self, entry: Entry, refusal: RefusalError) -> None:
+        is_unreadable = entry.unreadable or isinstance(refusal, UnreadableError)
+        self.unreadable |= is_unreadable
+        # It goes first, since only the first few notes are shown.
+        self.notes.insert(0 if is_unreadable else len(self.notes), f"{entry.path} {refusal}")
 
 
-def unpacked(files: list[tuple[int, Entry]], notes: list[str]) -> Iterator[tuple[int, Entry]]:
+def unpacked(files: list[tuple[int, Entry]], matches: Matches) -> Iterator[tuple[int, Entry]]:
     waiting = [(upload, entry, 0) for upload, entry in reversed(files)]
     opened = 0
     while waiting:
@@ -52,7 +66,7 @@ def unpacked(files: list[tuple[int, Entry]], notes: list[str]) -> Iterator[tuple
             elif entry.opener:
                 yield upload, entry
         except RefusalError as refusal:
-            notes.append(f"{entry.path} {refusal}")
+            matches.refuse(entry, refusal)
 
 
 def identify(upload: int, entry: Entry, exercises: list[Exercise]) -> tuple[Exercise, Work] | None:
@@ -86,11 +100,11 @@ def identify(upload: int, entry: Entry, exercises: list[Exercise]) -> tuple[Exer
 
 def match_files(files: list[tuple[int, Entry]], exercises: list[Exercise]) -> Matches:
     matches = Matches()
-    for upload, entry in unpacked(files, matches.notes):
+    for upload, entry in unpacked(files, matches):
         try:
             found = identify(upload, entry, exercises)
         except RefusalError as refusal:
-            matches.notes.append(f"{entry.path} {refusal}")
+            matches.refuse(entry, refusal)
             continue
         if found is None:
             matches.unused.append(entry.path)

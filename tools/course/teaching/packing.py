@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,13 +11,15 @@ from ..assignment import HANDED_OUT, Assignment
 from ..book.regions import exercise_table, replace_regions
 from ..project import RIGHT, ROOT, CourseError, read_text
 from .authoring import from_template
+from .scratch import scratch_folder
 from .sheets import figure
 
 # Only what is named here is copied, so that an instructor's own notes and answers never are.
 TO_CHECK = ["course", "LICENSE", "meson.build", "meson.options", "exercises/meson.build"]
 TO_CHECK += ["common", "lessons", "tools"]
-TO_STUDY = ["docs", "tests", "mkdocs.yml", ".devcontainer", ".gitignore"]
+TO_STUDY = ["docs", "tests", "mkdocs.yml", ".devcontainer", ".gitignore", ".clangd", ".vscode"]
 KINDS = ".c .h .cu .cuh .py .md .svg .json .txt .tsv .css .js .in .build .options .yml .ipynb"
+KINDS += " .apparmor"
 LEFT_OUT = [ROOT / "tests/teaching"]  # These hold answers.
 OURS = b"Made by Warp by Warp"
 
@@ -56,8 +57,8 @@ def tree_for(out: Path, *, top: str = "") -> Iterator[Path]:
     if any(out.resolve().is_relative_to(ROOT / part) for part in TO_CHECK + TO_STUDY):
         raise CourseError(f"{out} is inside what is copied; give another --out")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        tree, draft = Path(scratch, "tree"), Path(scratch, "draft.zip")
+    with scratch_folder(out.parent) as scratch:
+        tree, draft = scratch / "tree", scratch / "draft.zip"
         tree.mkdir()
         yield tree
         if is_zip:
@@ -98,10 +99,10 @@ def run_handout(assignment: Assignment, out: Path) -> int:
     return RIGHT
 
 
-def run_gradescope(assignment: Assignment, out: Path, secret: str | None) -> int:
+def run_gradescope(assignment: Assignment, out: Path, secret: str | None, deadline: int) -> int:
     with tree_for(out) as tree:
         copy_course(tree / "course", assignment, TO_CHECK)
         from_template("setup.txt", tree / "setup.sh")
-        from_template("run_autograder.txt", tree / "run_autograder")
+        from_template("run_autograder.txt", tree / "run_autograder", DEADLINE=str(deadline))
         (tree / "secret.txt").write_text(secret or secrets.token_hex(16), encoding="utf-8")
     return RIGHT

@@ -1,7 +1,7 @@
 """What is to be graded, and what has been: the state that lets grading resume, or run elsewhere.
 
 OUT/seeds.json holds the secret. OUT/.work holds each distinct file and its verdict, under a hash
-of all that could change that verdict; deleting it costs only time.
+of all that could change that verdict; and the marks that were put in the gradebook.
 """
 
 import hashlib
@@ -17,6 +17,8 @@ from ..checking import Verdict
 from ..exercises import Exercise
 from ..project import ROOT, CourseError, write_whole
 from .archives import CLASS_LIMITS, RefusalError, archive_entries, folder_entries
+from .class_list import Origin
+from .gradebook import Gradebook, read_gradebook
 from .marking import seed_for
 from .matching import match_files
 from .roster import Student, find_students
@@ -32,6 +34,9 @@ class Row:
     late: bool
     work: dict[str, list[str]]  # For each exercise that has a file: its name, and its job's key.
     notes: list[str]
+    origin: Origin = ""
+    in_doubt: bool = False
+    unreadable: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,19 @@ class Settings:
     skip_managed: bool
     patience: float
     nvcc: str
+    groups: str | None = None
+    replace_marks: bool = False
+
+    @property
+    def own_files(self) -> list[Path]:
+        """The instructor's, which are no student's work, and which no student's code may see."""
+        return [Path(each) for each in (self.out, self.gradebook, self.groups) if each]
+
+    def open_gradebook(self, assignment: Assignment) -> Gradebook | None:
+        if not self.gradebook:
+            return None
+        groups = Path(self.groups) if self.groups else None
+        return read_gradebook(Path(self.gradebook), self.column, assignment, groups)
 
 
 @dataclass(frozen=True)
@@ -114,29 +132,35 @@ def log_seeds(out: Path, assignment: Assignment, wanted: str | None) -> dict[str
 
 def fingerprint(exercise: Exercise, *settings: object) -> bytes:
     """Of the checker, as far as this exercise is concerned."""
-    files = [exercise.folder / "check.c", exercise.header]
+    files = [exercise.folder / "check.c", *sorted(exercise.folder.glob("*.h"))]
     for folder in ("common", "tools/checker", "tools/warpsim"):
         files += sorted((ROOT / folder).rglob("*.[ch]"))
-    files += [ROOT / "tools/course" / name for name in ("checking.py", "compiling.py")]
-    digest = hashlib.sha256(repr([exercise.name, exercise.kind, *settings]).encode())
+    files += sorted((ROOT / "tools/course").glob("*.py"))
+    files += [Path(__file__).with_name(name) for name in ("marking.py", "sandbox.py")]
+    facts = [exercise.name, exercise.kind, exercise.capability, *settings]
+    digest = hashlib.sha256(repr(facts).encode())
     for file in files:
         digest.update(file.read_bytes())
     return digest.digest()
 
 
-def read_class(settings: Settings, stack: ExitStack) -> tuple[list[Student], list[str]]:
+def read_class(
+    settings: Settings, assignment: Assignment, stack: ExitStack
+) -> tuple[list[Student], list[str]]:
+    book = settings.open_gradebook(assignment)  # A bad one is refused before anything is graded.
+    class_list = book.class_list if book else None
     path = Path(settings.submissions)
     if not path.exists():
         raise CourseError(f"there is no {path}; name the download, or a folder of submissions")
     if path.is_dir():
-        own = {Path(each) for each in (settings.out, settings.gradebook) if each}
-        students, strays = find_students(list(folder_entries(path, own)), None)
+        entries = list(folder_entries(path, set(settings.own_files)))
+        students, strays = find_students(entries, None, class_list)
     else:
         try:
             entries = archive_entries(stack.enter_context(path.open("rb")), CLASS_LIMITS)
         except RefusalError as refusal:
             raise CourseError(f"{path} {refusal}") from refusal
-        students, strays = find_students(entries, path.stem)
+        students, strays = find_students(entries, path.stem, class_list)
     if not students:
         raise CourseError(
             f"{path} holds no student{f' ({strays[0]})' if strays else ''}; it should be a Canvas "
@@ -148,7 +172,7 @@ def read_class(settings: Settings, stack: ExitStack) -> tuple[list[Student], lis
 def make_plan(settings: Settings, assignment: Assignment, secret: str | None) -> Plan:
     exercises = assignment.exercises
     with ExitStack() as stack:
-        students, strays = read_class(settings, stack)
+        students, strays = read_class(settings, assignment, stack)
         out = Path(settings.out)
         out.mkdir(parents=True, exist_ok=True)
         (out / ".work").mkdir(mode=0o700, exist_ok=True)
@@ -158,6 +182,7 @@ def make_plan(settings: Settings, assignment: Assignment, secret: str | None) ->
             settings.on_gpu,
             settings.skip_managed,
             settings.patience,
+            settings.sandbox,
         )
         marks = {each.name: fingerprint(each, plan.seeds[each.name], how) for each in exercises}
         for student in students:
@@ -168,5 +193,16 @@ def make_plan(settings: Settings, assignment: Assignment, secret: str | None) ->
                 if not plan.source(key).exists():
                     write_whole(plan.source(key), found.text)
                 work[name] = [found.path, key]
-            plan.rows.append(Row(student.name, student.id, student.late, work, matches.notes))
+            plan.rows.append(
+                Row(
+                    student.name,
+                    student.id,
+                    student.late,
+                    work,
+                    matches.notes,
+                    student.origin,
+                    student.in_doubt,
+                    matches.unreadable,
+                )
+            )
     return plan

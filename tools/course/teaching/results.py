@@ -9,7 +9,8 @@ from pathlib import Path
 from ..checking import Verdict
 from ..exercises import Exercise
 from ..project import RIGHT, WRONG, say, unused_name, write_whole
-from .gradebook import read_gradebook
+from .class_list import Submission
+from .gradebook import Gradebook
 from .marking import explanation, points_for
 from .plan import Plan, Row
 from .sheets import Sheet, figure
@@ -59,6 +60,7 @@ class Marks:
         found = {
             e.name: plan.verdict(row.work[e.name][1]) if e.name in row.work else MISSING
             for e in exercises
+            if not row.unreadable
         }
         self.verdicts = {name: verdict for name, verdict in found.items() if verdict is not None}
         self.points = {
@@ -113,6 +115,22 @@ def summary(plan: Plan, reasons: dict[str, Counter[str]], remarks: list[str]) ->
     )
 
 
+def fill_gradebook(plan: Plan, book: Gradebook, totals: list[Submission]) -> list[str]:
+    """Remembers the marks that it gives, to tell them from a person's in a later export."""
+    path = plan.out / ".work/given.json"
+    try:
+        given = {
+            title: {id_: [float(mark) for mark in marks] for id_, marks in column.items()}
+            for title, column in json.loads(path.read_bytes()).items()
+        }
+    except (OSError, ValueError, TypeError, AttributeError):
+        given = {}  # Every mark is then kept.
+    book.given = given.setdefault(book.title, {})
+    remarks = book.fill(totals, plan.assignment.total, replace=plan.settings.replace_marks)
+    write_whole(path, json.dumps(given))
+    return remarks
+
+
 def write_results(plan: Plan) -> int:
     exercises, writer = plan.assignment.exercises, Writer(plan.out)
     table = [["student", "id", *plan.assignment.points, "total", "late", "status"]]
@@ -124,7 +142,7 @@ def write_results(plan: Plan) -> int:
         marks = Marks(plan, exercises, row)
         writer.write(feedback_name(row, taken), marks.feedback())
         table.append(marks.cells())
-        totals.append((row.student, row.id, marks.total))
+        totals.append(Submission(row.student, row.id, marks.total, row.origin, row.in_doubt))
         for name, tally in reasons.items():
             tally[marks.verdicts.get(name, Verdict("not-graded")).reason] += 1
         missing = [name for name in reasons if name not in row.work]
@@ -132,12 +150,11 @@ def write_results(plan: Plan) -> int:
         notes += ["NOT GRADED: the machine failed; run the command again"] * (marks.total is None)
         remarks += [f"{row.student}: {note}" for note in notes]
     writer.write("grades.csv", Sheet(table).text())
-    if plan.settings.gradebook:
-        book = read_gradebook(Path(plan.settings.gradebook), plan.settings.column, plan.assignment)
-        remarks += book.fill(totals, plan.assignment.total)
+    if book := plan.settings.open_gradebook(plan.assignment):
+        remarks += fill_gradebook(plan, book, totals)
         writer.write("gradebook.csv", book.sheet.text())
     text = summary(plan, reasons, remarks)
     writer.write("summary.txt", text)
     writer.close()
     print(f"{text}\nThe marks are in {plan.out / 'grades.csv'}")
-    return WRONG if any(total is None for _, _, total in totals) else RIGHT
+    return WRONG if any(each.total is None for each in totals) else RIGHT

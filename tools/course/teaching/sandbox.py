@@ -4,6 +4,7 @@ import itertools
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from ..checking import Checker, Workplace
 from ..compiling import lay_out
 from ..exercises import Exercise
 from ..project import ROOT, CourseError
+from .scratch import scratch_folder
 
 Kind = Literal["bubblewrap", "user", "none"]
 
@@ -34,6 +36,8 @@ SYSTEM = [
 PASSED_ON = ("LD_LIBRARY_PATH", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CUDA_VISIBLE_DEVICES")
 TOOLS = ["checker/confine", "checker/runner", "warpsim/warpsim"]
 TOOLS += ["warpsim/libwarpsim12.so", "warpsim/libwarpsim13.so"]
+PROFILE = Path(__file__).with_name("course-bwrap.apparmor")
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 jobs_started = itertools.count()
 
 
@@ -48,17 +52,31 @@ def bubblewrap() -> list[str]:
     ]
 
 
+def is_barred_by_apparmor(complaint: str) -> bool:
+    """A container may hide the switch, but bubblewrap's complaint is the same."""
+    is_on = APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_bytes().strip() == b"1"
+    symptom = re.search(r"uid map: Permission denied|RTM_NEWADDR", complaint)
+    return bool(symptom) or (is_on and os.geteuid() != 0)
+
+
 def require_bubblewrap() -> None:
-    why = "bubblewrap is not installed"
+    why, cure = "bubblewrap is not installed", "install it (sudo apt install bubblewrap)"
     if shutil.which("bwrap"):
         trial = [*bubblewrap(), "--ro-bind", "/", "/", "--proc", "/proc", "true"]
         result = subprocess.run(trial, capture_output=True, text=True, check=False)
         if result.returncode == 0:
             return
         why = f"bubblewrap does not work here ({' '.join(result.stderr.split())})"
+        cure = "see docs/grading.md"
+        if is_barred_by_apparmor(result.stderr):
+            installed = f"/etc/apparmor.d/{PROFILE.stem}"
+            cure = (
+                "if AppArmor restricts user namespaces, as on Ubuntu 24.04, allow them with "
+                f"`sudo cp {shlex.quote(str(PROFILE))} {installed} && "
+                f"sudo apparmor_parser -r {installed}` (see docs/grading.md)"
+            )
     raise CourseError(
-        f"students' code needs a sandbox, and {why}; see docs/grading.md, or take the risk with "
-        "--no-sandbox"
+        f"students' code needs a sandbox, and {why}; {cure}, or take the risk with --no-sandbox"
     )
 
 
@@ -175,5 +193,5 @@ def open_sandbox(checker: Checker, kind: Kind, secrets: list[Path]) -> Iterator[
     if kind == "user" and os.geteuid() != 0:
         raise CourseError("only root can run code as another user; run this as Gradescope does")
     # Another user may not be able to reach the build folder.
-    with tempfile.TemporaryDirectory(dir="/var/tmp" if kind == "user" else checker.build) as home:
-        yield Sandbox(checker, kind, Path(home), secrets)
+    with scratch_folder(Path("/var/tmp") if kind == "user" else checker.build) as home:
+        yield Sandbox(checker, kind, home, secrets)

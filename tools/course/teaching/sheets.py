@@ -28,6 +28,7 @@ class Sheet:
     rows: list[list[str]]
     separator: str = ","
     mark: str = ""  # A byte order mark, if it needs one.
+    path: Path | None = None  # If it was read.
 
     def text(self) -> str:
         text = io.StringIO()
@@ -59,4 +60,4 @@ def read_sheet(path: Path) -> Sheet:
     plain_utf8 = data.isascii() or (
         not data.startswith(codecs.BOM_UTF8) and text.encode()[:99] == data[:99]
     )
-    return Sheet(rows, separator, "" if plain_utf8 else "\ufeff")
+    return Sheet(rows, separator, "" if plain_utf8 else "\ufeff", path)

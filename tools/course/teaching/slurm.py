@@ -4,6 +4,7 @@ Each of those jobs runs this module, as `slurm.py PLAN TASKS` or `slurm.py PLAN 
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -19,12 +20,18 @@ from .results import write_results
 FILES_FOR_A_TASK = 12  # Starting a task costs about as much as two files do.
 MOST_TASKS = 200  # Well within Slurm's usual MaxArraySize of 1,001.
 PASSED_THROUGH = ("partition", "account", "qos", "time", "gres", "gpus")
-FOR_GPUS = ("gres", "gpus")
 
 
 def require_slurm() -> None:
     if not shutil.which("sbatch"):
         raise CourseError("--slurm needs sbatch; run this on the cluster's login node")
+
+
+def asks_for_gpu(given: dict[str, str]) -> bool:
+    """--gres may ask for other things, such as tmp:10G. A shard or an mps is a part of a GPU."""
+    kinds = [each.removeprefix("gres:") for each in given.get("gres", "").split(",")]
+    requests = [each for each in kinds if re.match(r"gpu|shard|mps", each)]
+    return any(each.split(":")[-1] != "0" for each in [*requests, given.get("gpus", "0")])
 
 
 def sbatch(folder: Path, name: str, argument: str, options: list[str]) -> str:
@@ -52,15 +59,20 @@ def submit(plan: Plan, given: dict[str, str], *, wait: bool, at_once: int | None
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=plan.out / "slurm"))
     plan.save(folder / "plan.json")
     tasks = min(-(-len(keys) // FILES_FOR_A_TASK), MOST_TASKS)
-    options = {name: f"--{name}={value}" for name, value in given.items()}
+    options = [f"--{name}={value}" for name, value in given.items()]
     array = f"--array=0-{tasks - 1}" + (f"%{at_once}" if at_once else "")
-    job = sbatch(folder, "grade", str(tasks), [array, *options.values()])
+    job = sbatch(folder, "grade", str(tasks), [array, *options])
     say(f"Job array {job} grades {len(keys)} files in {tasks} tasks. Its logs go to {folder}")
 
     # afterany, so that a task that fails leaves its students marked `error` and holds no one up.
-    merging = [f"--dependency=afterany:{job}", *["--wait"] * wait]
-    merging += [option for name, option in options.items() if name not in FOR_GPUS]
-    job = sbatch(folder, "merge", "merge", merging)
+    # It asks for all that the array does: a partition or a QOS may refuse a job with no GPU.
+    merging = [f"--dependency=afterany:{job}", *["--wait"] * wait, *options]
+    try:
+        job = sbatch(folder, "merge", "merge", merging)
+    except CourseError as error:
+        raise CourseError(
+            f"{error}. That was the merge; when job {job} has ended, run this command again"
+        ) from error
     if not wait:
         print(f"When job {job} has ended, the marks will be in {plan.out / 'grades.csv'}")
         return RIGHT
@@ -80,6 +92,6 @@ def run_job(plan_path: str, argument: str) -> int:
 if __name__ == "__main__":
     try:
         sys.exit(run_job(*sys.argv[1:]))
-    except CourseError as error:
+    except (CourseError, OSError) as error:
         say(f"error: {error}")
         sys.exit(BAD_INPUT)
