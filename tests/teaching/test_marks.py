@@ -17,10 +17,10 @@ from course.checking import Verdict
 from course.project import CourseError
 from course.teaching.autograder import Report
 from course.teaching.deadline import OutOfTime, time_limit
+from course.teaching.leftovers import swept_folder
 from course.teaching.marking import SHARES, explanation, points_for
 from course.teaching.plan import Settings, load_plan, make_plan
 from course.teaching.results import write_results
-from course.teaching.scratch import scratch_folder
 from course.teaching.slurm import asks_for_gpu
 from support import ROOT, Case, run
 
@@ -250,13 +250,13 @@ class Machines(Case):
 
     def test_a_killed_commands_folder_goes_and_a_running_ones_stays(self):
         script = (
-            "import os, pathlib, sys; from course.teaching.scratch import scratch_folder\n"
-            "with scratch_folder(pathlib.Path(sys.argv[1])): os.kill(os.getpid(), 9)"
+            "import os, pathlib, sys; from course.teaching.leftovers import swept_folder\n"
+            "with swept_folder(pathlib.Path(sys.argv[1])): os.kill(os.getpid(), 9)"
         )
-        with scratch_folder(self.folder) as running:
+        with swept_folder(self.folder) as running:
             run(sys.executable, "-c", script, self.folder, cwd=ROOT / "tools")
             self.assertEqual(len(list(self.folder.iterdir())), 2)
-            with scratch_folder(self.folder) as new:
+            with swept_folder(self.folder) as new:
                 self.assertEqual(set(self.folder.iterdir()), {running, new})
         self.assertEqual(list(self.folder.iterdir()), [])
 

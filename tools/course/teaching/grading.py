@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from ..checking import Checker, MachineError, compiler_for
-from ..project import BUILD, say
+from ..project import BUILD, CourseError, say
 from ..terminal import bar
 from .marking import mark, require_working
 from .plan import Plan
@@ -63,5 +63,5 @@ def grade_jobs(plan: Plan, keys: list[str], workers: int) -> None:
         )
         with open_sandbox(checker, settings.sandbox, secrets) as sandbox:
             grade_in(sandbox, plan, keys, workers)
-    except (MachineError, OSError) as error:
+    except (CourseError, OSError) as error:
         say(f"error: {error}")

@@ -11,7 +11,7 @@ from ..assignment import HANDED_OUT, Assignment
 from ..book.regions import exercise_table, replace_regions
 from ..project import RIGHT, ROOT, CourseError, read_text
 from .authoring import from_template
-from .scratch import scratch_folder
+from .leftovers import swept_folder
 from .sheets import figure
 
 # Only what is named here is copied, so that an instructor's own notes and answers never are.
@@ -57,7 +57,7 @@ def tree_for(out: Path, *, top: str = "") -> Iterator[Path]:
     if any(out.resolve().is_relative_to(ROOT / part) for part in TO_CHECK + TO_STUDY):
         raise CourseError(f"{out} is inside what is copied; give another --out")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(out.parent) as scratch:
+    with swept_folder(out.parent) as scratch:
         tree, draft = scratch / "tree", scratch / "draft.zip"
         tree.mkdir()
         yield tree

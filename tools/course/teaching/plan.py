@@ -7,6 +7,7 @@ of all that could change that verdict; and the marks that were put in the gradeb
 import hashlib
 import json
 import secrets
+import shutil
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -176,6 +177,9 @@ def make_plan(settings: Settings, assignment: Assignment, secret: str | None) ->
         out = Path(settings.out)
         out.mkdir(parents=True, exist_ok=True)
         (out / ".work").mkdir(mode=0o700, exist_ok=True)
+        for folder in (out, out / ".work", out / "feedback"):
+            for draft in folder.glob(".*.draft-*"):  # From a run that was killed as it wrote.
+                shutil.rmtree(draft, ignore_errors=True)
         plan = Plan(settings, assignment, log_seeds(out, assignment, secret), [], strays)
         how = (
             sorted(assignment.libraries),

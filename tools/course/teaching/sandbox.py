@@ -17,7 +17,7 @@ from ..checking import Checker, Workplace
 from ..compiling import lay_out
 from ..exercises import Exercise
 from ..project import ROOT, CourseError
-from .scratch import scratch_folder
+from .leftovers import swept_folder
 
 Kind = Literal["bubblewrap", "user", "none"]
 
@@ -193,5 +193,5 @@ def open_sandbox(checker: Checker, kind: Kind, secrets: list[Path]) -> Iterator[
     if kind == "user" and os.geteuid() != 0:
         raise CourseError("only root can run code as another user; run this as Gradescope does")
     # Another user may not be able to reach the build folder.
-    with scratch_folder(Path("/var/tmp") if kind == "user" else checker.build) as home:
+    with swept_folder(Path("/var/tmp") if kind == "user" else checker.build) as home:
         yield Sandbox(checker, kind, home, secrets)

@@ -1,4 +1,7 @@
-"""Temporary folders that do not pile up when the command that made them is killed."""
+"""Temporary folders that the next command removes, if the one that made them was killed.
+
+Slurm kills all of a job's processes at once, and its nodes share a folder but not always its locks.
+"""
 
 import fcntl
 import os
@@ -14,10 +17,6 @@ PREFIX = ".course-scratch-"
 DAY = 24 * 60 * 60
 
 
-def is_older(path: Path, seconds: float) -> bool:
-    return time.time() - path.stat().st_mtime > seconds
-
-
 def is_abandoned(folder: Path) -> bool:
     """A lock ends with its process. But one node of a cluster may not see another's."""
     with suppress(OSError):
@@ -28,11 +27,11 @@ def is_abandoned(folder: Path) -> bool:
                 except BlockingIOError:
                     return False
                 return True
-    return is_older(folder, DAY)
+    return time.time() - folder.stat().st_mtime > DAY
 
 
 @contextmanager
-def scratch_folder(parent: Path) -> Iterator[Path]:
+def swept_folder(parent: Path) -> Iterator[Path]:
     """First removes those that killed commands have left there."""
     for old in parent.glob(f"{PREFIX}*"):
         with suppress(OSError):  # Another command has just removed it.
