@@ -162,6 +162,12 @@ class Canvas(Marking):
         files = {"chenbo_2_950_saxpy.cu": 4, "díazcy_12_951_saxpy.cu": 2}
         self.assertEqual(self.column(files, groups=GROUP_SET), ",4,2,,")
 
+    def test_feedback_that_is_left_from_an_earlier_run_is_listed(self):
+        self.column({"red_2_950_saxpy.cu": 4})
+        self.assertNotIn("earlier run", self.said)
+        self.column({"red_12_951_saxpy.cu": 2})
+        self.assertIn("may be out of date: feedback/red-2.txt\n", self.said)
+
     def test_the_wrong_group_set_spreads_no_mark(self):
         self.assertEqual(self.column({"red_12_950_saxpy.cu": 4}, groups=GROUP_SET), ",,4,,")
         self.assertIn("no group of that name", self.said)

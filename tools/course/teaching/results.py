@@ -28,6 +28,7 @@ class Writer:
             self.hashes = dict(json.loads(self.ledger.read_bytes()))
         except (OSError, ValueError, TypeError):
             self.hashes = {}
+        self.earlier = set(self.hashes) - {"summary.txt"}  # Those that this run has not written.
 
     def write(self, name: str, text: str) -> None:
         path, new = self.out / name, hashlib.sha256(text.encode()).hexdigest()
@@ -39,6 +40,7 @@ class Writer:
             path.parent.mkdir(exist_ok=True)
             write_whole(path, text)
         self.hashes[name] = new
+        self.earlier.discard(name)
 
     def close(self) -> None:
         write_whole(self.ledger, json.dumps(self.hashes))
@@ -153,6 +155,8 @@ def write_results(plan: Plan) -> int:
     if book := plan.settings.open_gradebook(plan.assignment):
         remarks += fill_gradebook(plan, book, totals)
         writer.write("gradebook.csv", book.sheet.text())
+    if stale := sorted(name for name in writer.earlier if (plan.out / name).exists()):
+        remarks.append(f"these are from an earlier run, and may be out of date: {', '.join(stale)}")
     text = summary(plan, reasons, remarks)
     writer.write("summary.txt", text)
     writer.close()
