@@ -1,5 +1,6 @@
-reader_sources = files('search/fields.c', 'search/layout.c', 'search/lines.c', 'search/npy.c',
-                       'search/reader.c', 'search/text.c', 'search/vecs.c', 'search/vectors.c')
+reader_sources = files('search/columns.c', 'search/fields.c', 'search/layout.c', 'search/lines.c',
+                       'search/npy.c', 'search/reader.c', 'search/text.c', 'search/vecs.c',
+                       'search/vectors.c')
 
 # A lesson gets only those parts of the library that it calls.
 common_library = static_library('common',

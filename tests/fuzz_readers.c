@@ -1,4 +1,4 @@
-// libFuzzer target. The first byte picks the file's name, and the second the options.
+// libFuzzer target. The first two bytes pick the file's name and the options.
 #define _POSIX_C_SOURCE 200809L
 #include "read_bytes.h"
 
@@ -15,6 +15,7 @@ static void require(bool condition) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const NAMES[] = {"f.txt", "f.fvecs", "f.bvecs", "f.ivecs"};
+    static const char *const DROPS[] = {NULL, "none", "1", "id,e", "2-3", "3-", "1,x", "2"};
     if (size < 2) {
         return 0;
     }
@@ -23,7 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                            .header = (data[1] >> 4 & 3) % 3,
                            .decimal_mark = "\0.,"[data[1] >> 6],
                            .unlabelled_dim = data[0] >> 6,
-                           .memory_limit = 1e7};
+                           .memory_limit = 1e7,
+                           .drop_columns = DROPS[data[0] >> 2 & 7]};
     Vectors vectors;
     if (!read_bytes(&vectors, data + 2, size - 2, NAMES[data[0] & 3], options, false)) {
         require(vectors.values == NULL && strncmp(vectors.note, "f.", 2) == 0);

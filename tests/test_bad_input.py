@@ -92,9 +92,14 @@ class SearchFiles(Case):
             (["--query-row", 0, "--queries", self.base], "--query-row"),
             (["--label-column", "middle"], "first or last"),
             (["--size", 5], "--size"),
+            (["--drop-columns", 4], "1 to 3"),
+            (["--drop-columns", ""], "--drop-columns"),
+            (["--query-header", "yes"], "give --queries"),
+            (["--queries", self.base, "--query-header", "maybe"], "yes or no"),
         ]:
             self.assert_refused(attempt("7", "--base", self.base, *arguments), word)
         self.assert_refused(attempt("7", "--queries", self.base), "--base")
+        self.assert_refused(attempt("7", "--drop-columns", 1), "--base")
         self.assert_refused(
             attempt("7", "--size", 2000, "--all", "--step", "top-k"), "at most 1024"
         )

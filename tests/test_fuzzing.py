@@ -36,12 +36,14 @@ class Fuzz(Case):
         self.assertIn("Done", result.stderr)
 
     def test_readers(self):
-        names = ["fields", "layout", "lines", "npy", "reader", "text", "vecs", "vectors"]
+        names = ["columns", "fields", "layout", "lines", "npy", "reader", "text", "vecs", "vectors"]
         readers = [ROOT / f"common/search/{name}.c" for name in names]
         header = b"{'descr': '<f4', 'fortran_order': True, 'shape': (2, 1), }\n"
         seeds = [
             b'\0\0Title\n,x,y\n0,"1,5",2e3\n1,"-3,25",4\n',
             b"\0\x002 2\nnew york 0.5 1 \n# 1 2 \n",
+            b"\0\0 0 1\n0 1.5 2.5\n1 3.5 4.5\n",
+            b'\x0c\x08Unnamed: 0,id,x,e\n0,7,1.5,"[1, 2]"\n1,8,2.5,"[3, 4]"\n',
             b"\0\x22a;1;2\r\nb;3;4\r\n",
             b"\0\0" + "\ufeff1\t2\n".encode("utf-16-le"),
             b"\0\0\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + bytes(8),

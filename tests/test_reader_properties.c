@@ -167,6 +167,50 @@ static bool text_round_trip(void) {
     return behaves(sample, true);
 }
 
+// The ways in which pandas writes a frame of fractions, with names of any kind and an index.
+static Sample frame_sample(bool header, bool index) {
+    static const char *const INDEX_NAMES[] = {"", "sample", "\"Unnamed: 0\""};
+    Sample sample = new_sample(false);
+    char separator = ",;\t "[below(4)];
+    int first_name = (int[]){-1, 0, 1, 2019}[below(4)];
+    int first_index = below(2), index_step = 1 + below(3);
+    FILE *file = open_memstream(&sample.bytes, &sample.length);
+    for (int row = -header; row < sample.rows; row++) {
+        if (index && row < 0) {
+            fprintf(file, "%s%c", INDEX_NAMES[below(3)], separator);
+        } else if (index) {
+            fprintf(file, "%d%c", first_index + row * index_step, separator);
+        }
+        for (int column = 0; column < sample.columns; column++) {
+            if (row < 0) {
+                fprintf(file, first_name < 0 ? "c%d" : "%d", abs(first_name) + column);
+            } else {
+                fprintf(file, "%.8e", sample.values[row * sample.columns + column]);
+            }
+            fputc(column + 1 < sample.columns ? separator : '\n', file);
+        }
+    }
+    fclose(file);
+    return sample;
+}
+
+// Whatever option a refusal names is given truthfully, once. Then the frame must read back.
+static bool frame_is_read_or_settled(void) {
+    bool header = below(2), index = below(2);
+    Sample sample = frame_sample(header, index);
+    for (int question = 0; question < 2; question++) {
+        Vectors vectors;
+        if (read_bytes(&vectors, sample.bytes, sample.length, "f", sample.options, false)) {
+            vectors_free(&vectors);
+        } else if (strstr(vectors.note, "--header yes or --header no") != NULL) {
+            sample.options.header = header ? HEADER_YES : HEADER_NO;
+        } else if (strstr(vectors.note, "--drop-columns none") != NULL) {
+            sample.options.drop_columns = index ? "1" : "none";
+        }
+    }
+    return behaves(sample, true);
+}
+
 static bool ragged_text_is_refused(void) {
     Sample sample = new_sample(false);
     write_text(&sample, 1 + below(sample.rows - 1));
@@ -226,6 +270,7 @@ static void property(bool (*holds)(void), const char *name) {
 
 int main(void) {
     property(text_round_trip, "text reads back");
+    property(frame_is_read_or_settled, "a frame reads back, given the options that are asked for");
     property(npy_round_trip, "npy reads back");
     property(vecs_round_trip, "vecs read back");
     property(ragged_text_is_refused, "ragged text is refused");

@@ -6,7 +6,12 @@ import random
 import resource
 import struct
 
-from support import Case, run_lesson, slow_if_sanitized
+from support import ROOT, Case, run_lesson, slow_if_sanitized
+
+TABLES = ROOT / "tests/tables"
+LAST = ["--label-column", "last"]
+THREE = [[1.5, 2.5, 3.5], [4.5, 5.5, 6.5], [7.5, 8.5, 9.5]]
+TWO = [[1.5, 2.5], [3.5, 4.5], [5.5, 6.5]]
 
 
 def as_text(rows):
@@ -92,6 +97,65 @@ class Search(Case):
         queries = self.write("queries.csv", "8,8\n")
         rows = self.search("--base", base, "--queries", queries, "--label-column", "last", "--k", 1)
         self.assertEqual([(row["index"], row["label"]) for row in rows], [("1", "8")])
+
+    def assert_holds(self, rows, *arguments):
+        """The base is these rows, by their distances from a point that tells columns apart."""
+        point = [100, 20, 0][: len(rows[0])]
+        query = self.write("query.csv", as_text([point]))
+        plain = ["--queries", query, "--query-header", "no", "--query-drop-columns", "none"]
+        found = self.search(*arguments, *plain, "--all")
+        self.assertEqual(
+            [(float(row["distance"]), int(row["index"])) for row in found],
+            ranked(rows, point, len(rows)),
+        )
+
+    def test_tables_that_leave_no_doubt(self):
+        for name, rows in [
+            ("years.csv", THREE),
+            ("one-based.csv", THREE),
+            ("unnamed.csv", TWO),
+            ("spaces-index.txt", TWO),
+        ]:
+            with self.subTest(name):
+                self.assert_holds(rows, "--base", TABLES / name)
+
+    def test_tables_in_doubt_name_the_option_that_settles_them(self):
+        for name, cure, rows in [
+            ("class-last.csv", "--header yes", THREE),
+            ("int-header.csv", "--header yes", [[4, 9, 7], [3, 3, 8], [5, 1, 1]]),
+            ("id.csv", "--drop-columns Id", TWO),
+        ]:
+            with self.subTest(name):
+                base = ["--base", TABLES / name, *LAST]
+                self.assert_refused(run_lesson(self.LESSON, *base), name, cure)
+                self.assert_holds(rows, *base, *cure.split())
+
+    def test_lists_in_cells_are_named(self):
+        result = run_lesson(self.LESSON, "--base", TABLES / "embedding.csv")
+        self.assert_refused(result, "embedding.csv:2:", "brackets")
+
+    def test_queries_saved_in_another_way_than_the_base(self):
+        base = ["--base", self.write("base.csv", as_text(TWO))]
+        for text, option, value in [
+            ("0,1\n5,7\n1,2\n", "--query-header", "yes"),
+            ("id,a,b\n8,5,7\n9,1,2\n", "--query-drop-columns", "id"),
+        ]:
+            with self.subTest(option):
+                files = [*base, "--queries", self.write("queries.csv", text)]
+                self.assert_refused(run_lesson(self.LESSON, *files), "queries.csv", option)
+                rows = self.search(*files, option, value, "--k", 1)
+                self.assertEqual([row["index"] for row in rows], ["2", "0"])
+
+    def test_queries_may_lack_a_column_that_is_left_out_by_name(self):
+        files = ["--base", TABLES / "id.csv", "--queries", self.write("q.csv", "a,b\n3,4\n")]
+        rows = self.search(*files, *LAST, "--drop-columns", "Id", "--k", 1)
+        self.assertEqual([(row["index"], row["label"]) for row in rows], [("1", "y")])
+        self.assertIn("3 x 2 (text with commas, from line 2, without column 1,", self.result.stderr)
+
+    def test_help_has_the_options_for_tables(self):
+        text = self.assert_ran(run_lesson(self.LESSON, "--help")).stdout
+        for option in ["--header", "--drop-columns", "--query-header", "--query-drop-columns"]:
+            self.assertIn(f"  {option} ", text)
 
     def test_a_failed_write_keeps_the_old_file(self):
         out = self.write("out.tsv", "precious")

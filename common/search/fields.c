@@ -1,6 +1,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "fields.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,28 @@ void fields_split(Reader *reader, Fields *fields, const Line *line, char separat
             return;
         }
     }
+}
+
+bool field_matches(Field field, const char *patterns) {
+    char text[128], pattern[128];
+    snprintf(text, sizeof text, "%.*s", (int)field.length, field.text);
+    do {
+        int length = (int)strcspn(patterns, "|");
+        snprintf(pattern, sizeof pattern, "%.*s", length, patterns);
+        if (fnmatch(pattern, text, 0) == 0) {
+            return true;
+        }
+        patterns += length;
+    } while (*patterns++ == '|');
+    return false;
+}
+
+bool line_has_odd_quotes(const Line *line) {
+    bool odd = false;
+    for (size_t at = 0; at < line->length; at++) {
+        odd ^= line->text[at] == '"';
+    }
+    return odd;
 }
 
 static Number word_or_gap(const char *text, size_t length) {
@@ -201,6 +224,7 @@ Number field_number(Field field, char decimal_mark) {
     number.value = !exponent && scan.digit_count <= 15 ? (double)scan.digits / POWERS[decimals]
                                                        : strtod(scan.plain, NULL);
     number.value = negative ? -number.value : number.value;
+    number.decimals = (int)decimals;
     number.whole = number.mark == 0 && !exponent;
     number.maybe_grouped = may_group && !grouped && !exponent && decimals == 3;
     return number;

@@ -8,7 +8,7 @@ enum { USUAL_DIM = 256, USUAL_K = 10 };
 
 static struct {
     const char *base, *queries, *query_row, *batch, *k, *all, *dim, *label_column, *header,
-        *decimal, *offset, *out;
+        *decimal, *offset, *out, *drop_columns, *query_header, *query_drop_columns;
 } given;
 
 const Flag JOB_FLAGS[] = {
@@ -21,6 +21,11 @@ const Flag JOB_FLAGS[] = {
     {"--dim", "N", "numbers in a row, to 65536: of a bare stream, or seeded", &given.dim},
     {"--label-column", "first|last", "that column is a label", &given.label_column},
     {"--header", "yes|no", "whether the first line is a header, if in doubt", &given.header},
+    {"--drop-columns", "LIST", "leave out columns, from 1, as in 1,4-6,name; or none",
+     &given.drop_columns},
+    {"--query-header", "yes|no", "--header for the queries, if they differ", &given.query_header},
+    {"--query-drop-columns", "LIST", "--drop-columns for the queries, if they differ",
+     &given.query_drop_columns},
     {"--decimal", "point|comma", "the decimal mark, if in doubt", &given.decimal},
     {"--offset", "N", "add N to every seeded value", &given.offset},
     {"--out", "FILE", "write every result there, separated by tabs", &given.out},
@@ -44,6 +49,22 @@ static void refuse_both(bool first, bool second, const char *names) {
     }
 }
 
+// An option that mends one file would quietly harm another that was saved in another way.
+static const char *scope_of_cure(const char *message, bool in_queries) {
+    if (given.queries && strstr(message, "--header") && strstr(message, "--drop-columns")) {
+        return " (if the base and the queries differ, see --query-header and --query-drop-columns)";
+    }
+    if (given.queries && strstr(message, "--header")) {
+        return in_queries ? " (for this file alone, --query-header)"
+                          : " (and --query-header, if the queries differ)";
+    }
+    if (given.queries && strstr(message, "--drop-columns")) {
+        return in_queries ? " (for this file alone, --query-drop-columns)"
+                          : " (and --query-drop-columns, if the queries differ)";
+    }
+    return "";
+}
+
 static Vectors read_file(const char *path, ReadOptions options) {
     FILE *file = fopen(path, "rb");
     if (file == NULL) {
@@ -52,7 +73,7 @@ static Vectors read_file(const char *path, ReadOptions options) {
     Vectors vectors;
     options.memory_limit = host_free_bytes();
     if (!vectors_read(&vectors, file, path, options)) {
-        refuse("%s", vectors.note);
+        refuse("%s%s", vectors.note, scope_of_cure(vectors.note, options.unlabelled_dim != 0));
     }
     fclose(file);
     fprintf(stderr, "%s: %zu x %zu (%s)\n", path, vectors.count, vectors.dim, vectors.note);
@@ -104,15 +125,23 @@ Job job_load_batch(const Options *options, size_t usual_batch) {
     refuse_both(given.k, given.all, "--k and --all");
     refuse_both(given.base, options->size_given, "--base and --size");
     refuse_both(given.base, given.offset, "--base and --offset");
-    if (!given.base && (given.queries || given.label_column || given.header || given.decimal)) {
-        refuse("--queries, --label-column, --header and --decimal are for files; give --base too");
+    if (!given.base && (given.queries || given.label_column || given.header || given.decimal ||
+                        given.drop_columns)) {
+        refuse("--queries, --label-column, --header, --drop-columns and --decimal are for files; "
+               "give --base too");
     }
+    if (!given.queries && (given.query_header || given.query_drop_columns)) {
+        refuse("--query-header and --query-drop-columns are for a file of queries; give --queries "
+               "too");
+    }
+    Header query_header = choice("--query-header", given.query_header, "yes", "no");
     ReadOptions reading = {
         .dim = given.dim ? options_number("--dim", given.dim, 1, MAX_DIM) : 0,
         .label_column = choice("--label-column", given.label_column, "first", "last"),
         .header = choice("--header", given.header, "yes", "no"),
         .decimal_mark = "\0.,"[choice("--decimal", given.decimal, "point", "comma")],
         .show_progress = true,
+        .drop_columns = given.drop_columns,
     };
     Job job = {.from_file = given.base, .queries_from_base = !given.queries, .out = given.out};
     job.k = given.k ? options_number("--k", given.k, 1, MAX_K) : USUAL_K;
@@ -138,10 +167,13 @@ Job job_load_batch(const Options *options, size_t usual_batch) {
 
     if (given.queries) {
         reading.unlabelled_dim = job.base.dim;
+        reading.header = given.query_header ? query_header : reading.header;
+        reading.drop_columns =
+            given.query_drop_columns ? given.query_drop_columns : given.drop_columns;
         job.queries = read_file(given.queries, reading);
         if (job.queries.dim != job.base.dim) {
             refuse("%s: its rows have %zu numbers, but those of %s have %zu; the dimensions must "
-                   "match (is one column a label? see --label-column)",
+                   "match (see --label-column, --drop-columns and --query-drop-columns)",
                    given.queries, job.queries.dim, given.base, job.base.dim);
         }
     } else {

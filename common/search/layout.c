@@ -1,28 +1,30 @@
 #include "layout.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 // What a line looks like when it is split in some way. NaN and its like count as numbers, so that
 // a row with one is refused instead of being taken for a header.
 typedef struct Shape {
-    size_t fields, numbers, words;
-    size_t leading_gaps;     // Empty fields at the start.
-    size_t trailing_numbers; // Numbers at the end, not counting the first field.
-    size_t counting;         // How many numbers go 0, 1, 2 and so on from the first of them.
-    size_t wholes;
-    double first, second; // The first two numbers.
-    bool starts_with_word, starts_with_whole, word_inside;
+    const Line *line;
+    size_t fields, numbers, words, wholes;
+    size_t width;           // Its columns: among spaces, several words may be one label.
+    size_t gaps, unwritten; // Empty fields at the start, and how many of those are only implied.
+    Number lead[2];         // The two fields after those.
+    double first, last, sum, decimals; // Of the numbers. `decimals` is the most that any has.
+    bool rising, starts_with_word, word_inside;
     bool row; // It could be a row of data.
 } Shape;
 
 typedef struct Guess {
     Reader *reader;
-    const Line *sample;
-    Shape *shapes;
-    size_t count;
-    Fields fields;
+    ReadOptions options;
     Layout *layout;
+    Fields fields;
+    Shape shapes[SAMPLE_LINES + 2], *end; // Those from the end on are all zero.
+    const Shape *typical, *header;
+    bool spaces, labelled; // Spaces separate the fields; a label comes first.
 } Guess;
 
 bool looks_like_comment(const Line *line) {
@@ -35,328 +37,313 @@ bool looks_like_comment(const Line *line) {
     return *text == '%' || strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0;
 }
 
-static Shape shape_of(const Field *fields, size_t count, char decimal_mark) {
-    Shape shape = {.fields = count};
+static Shape shape_of(Guess *guess, const Line *line, char separator) {
+    ReadOptions options = guess->options;
+    fields_split(guess->reader, &guess->fields, line, separator);
+    const Field *fields = guess->fields.at;
+    size_t count = guess->fields.count;
+    Shape shape = {.line = line, .fields = count, .rising = true};
+    size_t trailing = 0; // Numbers at the end, not counting the first field.
     for (size_t column = 0; column < count; column++) {
-        Number number = field_number(fields[column], decimal_mark);
-        bool first = column == shape.leading_gaps;
-        if (number.kind == EMPTY) {
-            shape.leading_gaps += first;
+        Number number = field_number(fields[column], options.decimal_mark);
+        bool first = column == shape.gaps;
+        if (column < shape.gaps + 2) {
+            shape.lead[!first] = number;
+        }
+        if (number.kind == EMPTY || (first && field_matches(fields[column], "Unnamed: *"))) {
+            shape.gaps += first; // pandas gives that name to a column that had none.
         } else if (number.kind == WORD) {
             shape.words++;
             shape.starts_with_word |= first;
             shape.word_inside |= !first && column + 1 < count;
-            shape.trailing_numbers = 0;
+            trailing = 0;
         } else {
-            shape.first = shape.numbers == 0 ? number.value : shape.first;
-            shape.second = shape.numbers == 1 ? number.value : shape.second;
-            shape.counting += number.whole && shape.counting == shape.numbers &&
-                              number.value == (double)shape.numbers;
-            shape.numbers++;
+            shape.rising &= shape.numbers == 0 || number.value > shape.last;
+            shape.first = shape.numbers++ == 0 ? number.value : shape.first;
+            shape.last = number.value;
+            shape.sum += number.value;
             shape.wholes += number.whole;
-            shape.starts_with_whole |= first && number.whole;
-            shape.trailing_numbers += !first;
+            shape.decimals = fmax(shape.decimals, number.decimals);
+            trailing += !first;
         }
     }
     // Quotes round the first field alone say that it is text, whatever it looks like.
-    shape.starts_with_word |= count > 1 && fields[0].quoted && fields[0].length > 0 &&
-                              !fields[1].quoted && shape.wholes > 0 && shape.starts_with_whole;
-    shape.row = shape.numbers > 0 && (shape.numbers >= shape.words || shape.trailing_numbers > 1);
+    shape.starts_with_word |=
+        count > 1 && fields[0].quoted && !fields[1].quoted && shape.lead[0].whole;
+    bool labelled = shape.starts_with_word || options.label_column == LABELS_FIRST;
+    bool wordy = options.drop_columns || (options.label_column == LABELS_LAST && shape.words == 2);
+    shape.width = guess->spaces && labelled && trailing > 0 && !wordy ? trailing + 1 : count;
+    shape.row = shape.numbers > 0 && (shape.numbers >= shape.words || trailing > 1 || wordy);
     return shape;
 }
 
 // Comments get no say, unless there is nothing else: labels such as #ff0000 look like them.
 static void measure_lines(Guess *guess, char separator) {
+    guess->spaces = separator == ' ';
     bool plain_rows = false;
-    for (size_t line = 0; line < guess->count; line++) {
-        fields_split(guess->reader, &guess->fields, &guess->sample[line], separator);
-        guess->shapes[line] =
-            shape_of(guess->fields.at, guess->fields.count, guess->reader->options.decimal_mark);
-        plain_rows |= guess->shapes[line].row && !looks_like_comment(&guess->sample[line]);
+    for (Shape *shape = guess->shapes; shape < guess->end; shape++) {
+        *shape = shape_of(guess, shape->line, separator);
+        plain_rows |= shape->row && !looks_like_comment(shape->line);
     }
-    for (size_t line = 0; line < guess->count && plain_rows; line++) {
-        guess->shapes[line].row &= !looks_like_comment(&guess->sample[line]);
+    for (Shape *shape = guess->shapes; shape < guess->end && plain_rows; shape++) {
+        shape->row &= !looks_like_comment(shape->line);
+    }
+    // Above the index R writes nothing at all, and pandas, among spaces, a space for each level.
+    Shape *top = guess->shapes;
+    size_t lacking = top[1].fields - top->fields;
+    bool by_pandas = guess->spaces && lacking == strspn(top->line->text, " ");
+    bool by_r = lacking == 1 && top->line->text[0] == '"' && top[1].starts_with_word;
+    if (top[1].row && top[1].line->text[0] != ' ' && (by_pandas || by_r)) {
+        top->gaps += top->unwritten = lacking;
+        top->width = top->fields += lacking;
     }
 }
 
 // The right separator leaves numbers, with a word at either end at the most. Where several do,
 // the rarer character is the likelier: a label may hold a space, and a number a comma.
 static char choose_separator(Guess *guess) {
-    static const char SEPARATORS[] = "\t;|, ";
-    enum { KINDS = sizeof SEPARATORS - 1 };
-    size_t clean[KINDS] = {0};
-    size_t numbers[KINDS] = {0};
-    size_t most_clean = 0;
-    int most_numbers = KINDS - 1;
-    for (int kind = KINDS - 1; kind >= 0; kind--) {
-        measure_lines(guess, SEPARATORS[kind]);
-        for (size_t line = 0; line < guess->count; line++) {
-            const Shape *shape = &guess->shapes[line];
+    bool quotes = strchr(guess->end[-1].line->text, '"') != NULL;
+    const char *separators = guess->options.decimal_mark == ',' && !quotes ? "\t;| " : "\t;|, ";
+    size_t clean[5] = {0}, numbers[5] = {0}, most_clean = 0;
+    int best = (int)strlen(separators) - 1;
+    for (int kind = best; kind >= 0; kind--) {
+        measure_lines(guess, separators[kind]);
+        for (const Shape *shape = guess->shapes; shape < guess->end; shape++) {
             clean[kind] += shape->row && shape->fields > 1 && !shape->word_inside;
-            numbers[kind] += shape->fields > 1 || SEPARATORS[kind] == ' ' ? shape->numbers : 0;
+            numbers[kind] += shape->fields > 1 || guess->spaces ? shape->numbers : 0;
         }
         most_clean = clean[kind] > most_clean ? clean[kind] : most_clean;
-        most_numbers = numbers[kind] > numbers[most_numbers] ? kind : most_numbers;
+        best = numbers[kind] > numbers[best] ? kind : best;
     }
-    for (int kind = 0; kind < KINDS; kind++) {
-        bool is_decimal_mark = SEPARATORS[kind] == ',' &&
-                               guess->reader->options.decimal_mark == ',' &&
-                               strchr(guess->sample[guess->count - 1].text, '"') == NULL;
-        if (2 * clean[kind] > most_clean && 2 * numbers[kind] >= numbers[most_numbers] &&
-            !is_decimal_mark) {
-            return SEPARATORS[kind];
+    for (int kind = 0; separators[kind] != '\0'; kind++) {
+        if (2 * clean[kind] > most_clean && 2 * numbers[kind] >= numbers[best]) {
+            return separators[kind];
         }
-        most_numbers = is_decimal_mark && most_numbers == kind ? KINDS - 1 : most_numbers;
     }
-    return SEPARATORS[most_numbers];
-}
-
-static size_t width_of(const Shape *shape, bool from_the_end) {
-    return from_the_end ? shape->trailing_numbers : shape->fields;
+    return separators[best];
 }
 
 // The first row of the commonest width. Each votes with its numbers, so a title cannot win.
-static const Shape *typical_row(Guess *guess, bool from_the_end) {
+static const Shape *typical_row(const Shape *shape, const Shape *end) {
     const Shape *typical = NULL;
     size_t most_votes = 0;
-    for (size_t line = 0; line < guess->count; line++) {
-        const Shape *shape = &guess->shapes[line];
+    for (; shape < end; shape++) {
         size_t votes = 0;
-        for (size_t other = 0; other < guess->count && shape->row; other++) {
-            const Shape *voter = &guess->shapes[other];
-            if (voter->row && width_of(voter, from_the_end) == width_of(shape, from_the_end)) {
-                votes += voter->numbers;
-            }
+        for (const Shape *voter = shape; voter < end && shape->row; voter++) {
+            votes += voter->row && voter->width == shape->width ? voter->numbers : 0;
         }
-        if (votes > most_votes) {
-            most_votes = votes;
-            typical = shape;
-            guess->layout->typical_line = guess->sample[line].number;
-        }
+        typical = votes > most_votes ? shape : typical;
+        most_votes = votes > most_votes ? votes : most_votes;
     }
     return typical;
 }
 
 // A word among numbers is a mistake. But it is a label if most of the column is words, or if the
 // rest of the column is whole numbers beside values that all have decimals.
-static bool first_column_is_words(const Guess *guess, size_t width) {
-    bool spaces = guess->layout->separator == ' ';
-    size_t rows = 0;
-    size_t words = 0;
-    bool unlike_values = true;
-    for (size_t line = 0; line < guess->count; line++) {
-        const Shape *shape = &guess->shapes[line];
-        if (shape->row && shape->fields >= width && shape->fields > 1) {
+static bool starts_with_words(const Guess *guess, const Shape *row, size_t width) {
+    size_t rows = 0, words = 0;
+    bool apart = width > 2;
+    for (; row < guess->end; row++) {
+        if (row->row && row->fields >= width && row->fields > 1) {
             rows++;
-            words += shape->starts_with_word;
-            unlike_values &= shape->starts_with_word
-                                 ? shape->wholes == 0
-                                 : shape->starts_with_whole && shape->wholes == 1;
+            words += row->starts_with_word;
+            apart &=
+                row->starts_with_word ? row->wholes == 0 : row->lead->whole && row->wholes == 1;
         }
     }
-    return words > 0 && (2 * words + spaces > rows || (unlike_values && width > 2));
+    return words > 0 && (2 * words + guess->spaces > rows || apart);
 }
 
 // word2vec begins with "count dim". Its words are labels even if all of them are numbers.
-static void find_count_line(Guess *guess) {
-    Layout *layout = guess->layout;
-    size_t line = 0;
-    while (line < guess->count && !guess->shapes[line].row) {
-        line++;
+static bool take_count_line(Guess *guess, Layout *layout) {
+    const Shape *top = guess->shapes;
+    while (!top->row) {
+        top++;
     }
-    Shape *shape = &guess->shapes[line];
-    if (shape->fields != 2 || shape->wholes != 2 || shape->first < 0 || shape->first > 1e18 ||
-        guess->reader->options.header == HEADER_NO || layout->separator != ' ') {
-        return;
+    const Shape *row = typical_row(top + 1, guess->end);
+    if (top->fields != 2 || top->wholes != 2 || top->first < 0 || top->last < 0 ||
+        top->sum > 1e18 || row == NULL || !guess->spaces || guess->options.header == HEADER_NO) {
+        return false;
     }
-    shape->row = false;
-    const Shape *typical = typical_row(guess, false);
-    bool words = typical != NULL && first_column_is_words(guess, typical->fields);
-    bool unlabelled = typical != NULL && !words && (double)typical->fields == shape->second;
-    bool labelled = typical != NULL && (words || (double)typical->fields == shape->second + 1);
-    bool could_be_a_row = typical != NULL && typical->fields == 2;
-    if (!words &&
-        (guess->reader->options.dim != 0 || could_be_a_row || !(labelled || unlabelled))) {
-        shape->row = true;
-        return;
+    size_t dim = (size_t)top->last;
+    bool words = starts_with_words(guess, top + 1, row->width);
+    bool labelled = words || row->width > dim, fits = row->width == dim + labelled;
+    if (words ? !fits && (row->width == 2 || guess->options.header == HEADER_YES)
+              : !fits || row->width == 2 || guess->options.dim != 0) {
+        return false;
     }
-    if (words && could_be_a_row && shape->second != 1) {
-        shape->row = true; // One value to a word, and the first word happens to be a number.
-        return;
+    layout->count_line = layout->typical_line = top->line->number;
+    layout->claimed_rows = (size_t)top->first;
+    layout->first_row = top + 1 - guess->shapes;
+    if (reader_check_shape(guess->reader, 1, dim) &&
+        columns_choose(guess->reader, &layout->columns, dim + labelled)) {
+        columns_settle(&layout->columns, labelled && !layout->columns.dropped[0], LABELS_NONE, 0);
     }
-    layout->count_line = guess->sample[line].number;
-    layout->claimed_rows = (size_t)shape->first;
-    layout->dim = shape->second >= 1 && shape->second <= 1e18 ? (size_t)shape->second : 0;
-    layout->labels = labelled ? LABELS_FIRST : LABELS_NONE;
-    layout->first_row = line + 1;
+    return true;
 }
 
 // When in doubt the answer is no: the line is then read as a row, and refused with its number.
-static bool is_above_the_data(const Guess *guess, size_t line, size_t width) {
-    const Shape *shape = &guess->shapes[line];
-    if (shape->numbers == 0) {
-        return true;
+static bool is_title(const Guess *guess, const Shape *shape) {
+    size_t width = guess->typical->width;
+    bool labelled = guess->labelled, whole = shape->wholes == shape->numbers;
+    if (looks_like_comment(shape->line)) {
+        return !labelled || shape->numbers + 1 != width || (shape->line->text[1] == ' ' && whole);
     }
-    if (looks_like_comment(&guess->sample[line])) {
-        bool numbered = guess->sample[line].text[1] == ' ' && shape->wholes == shape->numbers;
-        return guess->layout->labels != LABELS_FIRST || shape->trailing_numbers + 1 != width ||
-               numbered;
-    }
-    bool fits = guess->layout->separator == ' ' && guess->layout->labels == LABELS_FIRST
-                    ? shape->trailing_numbers + 1 >= width
-                    : shape->fields == width && shape->numbers >= shape->words;
-    if ((fits && guess->layout->labels == LABELS_FIRST) || !shape->starts_with_word) {
-        return false;
-    }
+    bool wordy = shape->words > shape->numbers && shape->words > guess->end[-1].words;
+    bool fits =
+        labelled && guess->spaces ? shape->width >= width : shape->fields == width && !wordy;
     // "Exported 3 May 2024", or "Version, 1.2" above the names of the columns.
-    for (size_t later = line + 1; later < guess->count; later++) {
-        if (guess->shapes[later].fields == width) {
-            if (guess->shapes[later].numbers == 0) {
-                return true;
-            }
-            break;
-        }
-    }
-    return !fits && shape->words >= shape->numbers &&
-           (guess->layout->labels != LABELS_FIRST || shape->wholes == shape->numbers);
-}
-
-// pandas names unnamed columns 0, 1, 2 and so on, which is also a perfectly good row.
-static bool skip_numbered_header(Guess *guess) {
-    Layout *layout = guess->layout;
-    const Shape *shape = &guess->shapes[layout->first_row];
-    if (guess->reader->options.header == HEADER_NO || layout->first_row + 1 >= guess->count ||
-        shape->counting != shape->numbers || shape->numbers < 2) {
-        return true;
-    }
     const Shape *next = shape + 1;
-    bool only_decimals = true;
-    for (size_t line = layout->first_row + 1; line < guess->count; line++) {
-        only_decimals &= !guess->shapes[line].row ||
-                         guess->shapes[line].numbers - guess->shapes[line].wholes >= shape->numbers;
+    while (next < guess->end && next->fields != width) {
+        next++;
     }
-    if (shape->leading_gaps > next->leading_gaps || (only_decimals && layout->separator != ' ')) {
-        layout->first_row++;
-    } else if (shape->numbers >= 8 && layout->separator != ' ' && !layout->bare &&
-               next->first != (double)shape->numbers && next->second != 2) {
-        guess->reader->line = guess->sample[layout->first_row].number;
-        return reader_fail(guess->reader, "0, 1, 2, ... may be a row or the names of the columns; "
-                                          "say which with --header yes or --header no");
-    }
-    return true;
+    bool above_names = next < guess->end && next->numbers == 0;
+    bool prose = !fits && shape->words >= shape->numbers && (!labelled || whole);
+    return shape->starts_with_word && !(fits && labelled) && (above_names || prose);
 }
 
-// pandas and R write row numbers in a first column that has no name.
-static bool has_row_numbers(const Guess *guess, size_t width) {
-    size_t headers = 0;
-    for (size_t line = 0; line < guess->count; line++) {
-        const Shape *shape = &guess->shapes[line];
-        if (line < guess->layout->first_row && shape->fields == width) {
-            if (shape->leading_gaps != guess->layout->ignored_columns + 1) {
-                return false;
+// A table that is made up, as 0 1 2 / 3 4 5 / 6 7 8, goes on as it begins.
+static bool in_steps(const Shape *row) {
+    double step = row[1].first - row->first, sum_step = row[1].sum - row->sum;
+    if (!row[2].row) {
+        return step == (double)row->numbers && sum_step == step * step;
+    }
+    return step != 0 && row[2].first - row[1].first == step &&
+           row[2].sum - row[1].sum == sum_step &&
+           row[2].last - row[1].last == row[1].last - row->last;
+}
+
+// Columns may have numbers for names, which are also a perfectly good row.
+static Header judge_numbers(const Guess *guess, const Shape *top) {
+    bool rounder = true, all_fractions = true, no_fractions = true, no_words = true; // Below it.
+    for (const Shape *row = top + 1; row < guess->end; row++) {
+        size_t fractions = row->numbers - row->wholes;
+        rounder &= !row->row || (row->decimals > top->decimals && 2 * fractions > top->numbers);
+        all_fractions &= !row->row || fractions >= top->numbers;
+        no_fractions &= fractions == 0;
+        no_words &= row->words == 0;
+    }
+    bool whole = top->wholes == top->numbers, rises = whole && top->rising && top->first >= 0;
+    bool counts = rises && top->first <= 1 && top->last - top->first + 1 == (double)top->numbers;
+    bool years =
+        whole && fmin(top->first, top->last) >= 1800 && fmax(top->first, top->last) <= 2100;
+    if (top + 1 == guess->end) {
+        return HEADER_NO;
+    }
+    if (top->gaps > top[1].gaps) { // No name above an index, or else an empty cell.
+        bool names = counts || years || (rises && (rounder || top[1].starts_with_word));
+        return names || (top[1].first == 0 && top[2].first == 1) ? HEADER_YES : HEADER_UNKNOWN;
+    }
+    if (counts && top->first == 0 && top->numbers > 1 && all_fractions && !guess->spaces) {
+        return HEADER_YES;
+    }
+    bool large = top->numbers >= 8 || (top->numbers > 2 && guess->end - top > 10);
+    bool doubt = counts && (top->first == 0 || large) && !in_steps(top);
+    doubt |= years && (top[1].first < 1800 || top[1].first > 2100);
+    doubt |= whole && rounder && top->first != top->last;
+    doubt |=
+        !whole && (rounder || no_fractions) && top->rising && top->numbers > 2 && top->decimals < 3;
+    doubt |= top->words > 0 && no_words && top[2].row &&
+             (guess->labelled || guess->options.label_column);
+    size_t dim = guess->options.dim; // In a bare stream, only a line as long as a row can name it.
+    return doubt && (dim == 0 || dim == top->numbers) ? HEADER_UNKNOWN : HEADER_NO;
+}
+
+static void find_first_row(Guess *guess) {
+    Header told = guess->options.header;
+    for (const Shape *shape = guess->shapes; shape < guess->end; shape++) {
+        const Shape *above = guess->header;
+        bool remark = looks_like_comment(shape->line) || shape->fields == 0;
+        bool wider = shape->fields > guess->typical->width && shape->numbers == 0 && !guess->spaces;
+        bool names = !remark && (shape->fields == guess->typical->width || wider);
+        if ((shape->numbers > 0 && !is_title(guess, shape)) || (told == HEADER_NO && !remark)) {
+            // A second level of names has none above the index, like the first.
+            names = above == NULL || (above->gaps > 0 && shape->gaps > shape[1].gaps);
+            Header header = !names ? HEADER_NO : told ? told : judge_numbers(guess, shape);
+            if (header == HEADER_UNKNOWN) {
+                guess->reader->line = shape->line->number;
+                reader_fail(guess->reader, "this may be a row or the names of the columns; say "
+                                           "which with --header yes or --header no");
             }
-            headers++;
-        } else if (line >= guess->layout->first_row && shape->row && !shape->starts_with_whole) {
-            return false;
+            if (header != HEADER_YES) {
+                return;
+            }
         }
+        guess->header = names && (above == NULL || shape->gaps < above->gaps) ? shape : above;
+        guess->layout->first_row++;
     }
-    return headers > 0;
 }
 
-static bool find_first_row(Guess *guess, size_t width) {
-    Layout *layout = guess->layout;
-    Header header = guess->reader->options.header;
-    bool named = false; // A line with a name for each column has gone by.
-    size_t quotes = 0;
-    for (; layout->first_row < guess->count; layout->first_row++) {
-        const Line *line = &guess->sample[layout->first_row];
-        bool is_comment = looks_like_comment(line);
-        if (!is_above_the_data(guess, layout->first_row, width) ||
-            (header == HEADER_NO && !is_comment && guess->shapes[layout->first_row].fields > 0)) {
-            break;
+// Whether column 0 or 1 has whole numbers that never repeat, as measurements hardly would.
+static bool may_number_rows(const Guess *guess, const Shape *top, size_t column) {
+    double rows = 0, high = 0, start = top->lead[column].value;
+    bool headed = top > guess->shapes, distinct = true, counts = headed || start <= 1, alone = true;
+    for (const Shape *row = top; row < guess->end; rows += row++->row) {
+        Number cell = row->lead[column];
+        distinct &= !row->row || (cell.whole && cell.value >= 0);
+        for (const Shape *other = top; other < row && row->row; other++) {
+            distinct &= other->lead[column].value != cell.value;
         }
-        named |= !is_comment && guess->shapes[layout->first_row].fields == width;
-        for (size_t at = 0; at < line->length && !is_comment; at++) {
-            quotes += line->text[at] == '"';
-        }
+        counts &= !row->row || cell.value == start + rows;
+        alone &= row->wholes <= column + 1 + (guess->options.label_column == LABELS_LAST);
+        high = fmax(high, cell.value);
     }
-    if (layout->first_row == guess->count) {
-        return true;
-    }
-    const Line *first = &guess->sample[layout->first_row];
-    if (quotes % 2 == 1 && layout->separator != ' ' && strchr(first->text, '"') != NULL) {
-        guess->reader->line = first->number;
-        return reader_fail(guess->reader, "a quoted field runs on from the line before; remove "
-                                          "the line break from it");
-    }
-    if (header == HEADER_YES && !named) {
-        layout->first_row++;
-    }
-    return named || header == HEADER_YES || skip_numbered_header(guess);
+    double fractions = rows * (double)(top->numbers - top->wholes);
+    bool unnamed = headed && top->fields > 2 && top[-1].words + 1 == top->fields;
+    bool plain = fractions == 0 && (rows < 3 || in_steps(top) || (!headed && top->numbers == 2));
+    bool orderly = rows > 1 && (counts || rows * rows > 10 * high); // Too many to differ by chance.
+    return distinct && ((orderly && (unnamed || !plain)) || (alone && rows > 2 && fractions >= 6));
 }
 
-static bool guess_layout(Guess *guess) {
-    Layout *layout = guess->layout;
-    ReadOptions options = guess->reader->options;
-    layout->separator = choose_separator(guess);
-    measure_lines(guess, layout->separator);
-    const Shape *typical = typical_row(guess, false);
-    if (typical == NULL) {
-        return reader_fail(guess->reader, "it holds no rows of numbers; separate them with "
-                                          "spaces, tabs, commas or semicolons");
+static void find_columns(Guess *guess, ReadOptions options, Columns *columns) {
+    const Shape *top = &guess->shapes[guess->layout->first_row], *header = guess->header;
+    size_t width = guess->typical->width, blank = guess->typical->gaps;
+    bool words = starts_with_words(guess, top, width), wholes = true;
+    for (const Shape *row = top; row < guess->end; row++) {
+        blank = row->row && row->gaps < blank ? row->gaps : blank;
+        wholes &= !row->row || row->lead->whole;
     }
-    find_count_line(guess);
-    if (layout->count_line != 0) {
-        layout->typical_line = layout->count_line;
-        return true;
+    if (header != NULL && header->fields >= width) {
+        fields_split(guess->reader, &columns->names, header->line, guess->layout->separator);
+        columns->first_named = header->unwritten;
+        width = options.drop_columns ? header->fields : width; // The last may be mostly empty.
     }
-
-    typical = typical_row(guess, false);
-    size_t width = typical->fields;
-    layout->ignored_columns = typical->leading_gaps;
-    for (size_t line = 0; line < guess->count; line++) {
-        if (guess->shapes[line].row && guess->shapes[line].leading_gaps < layout->ignored_columns) {
-            layout->ignored_columns = guess->shapes[line].leading_gaps;
-        }
+    if (!columns_choose(guess->reader, columns, width)) {
+        return;
     }
-    bool words_first = first_column_is_words(guess, width);
-    layout->labels = words_first ? LABELS_FIRST : LABELS_NONE;
-    if (options.label_column != LABELS_NONE) {
-        layout->labels = options.label_column;
+    // The index of pandas and R has no name. If it is words, it can serve as the label.
+    bool label = words && options.label_column != LABELS_LAST && (!wholes || columns->first_named);
+    bool index = header != NULL && header->gaps > blank && (words || wholes) && !label;
+    memset(columns->dropped, true, blank + index);
+    words &= !columns->dropped[blank];
+    size_t unlabelled_dim = words || guess->typical->words > index ? 0 : options.unlabelled_dim;
+    columns_settle(columns, words, options.label_column, unlabelled_dim);
+    guess->layout->bare =
+        options.dim && !options.label_column && columns->dim + blank + index == width;
+    if (options.drop_columns == NULL && (header != NULL || !guess->layout->bare)) {
+        bool spare = columns->dim > 1 && columns->end - columns->first != unlabelled_dim;
+        columns_ask(guess->reader, columns, spare && may_number_rows(guess, top, index));
     }
-    if (layout->labels == LABELS_FIRST && layout->separator == ' ') {
-        width = typical_row(guess, true)->trailing_numbers + 1; // A word may hold spaces.
-    }
-    layout->bare = options.dim != 0 && layout->labels == LABELS_NONE;
-    if (!find_first_row(guess, width)) {
-        return false;
-    }
-
-    if (has_row_numbers(guess, width)) {
-        layout->ignored_columns++;
-        layout->labels = options.label_column; // R's quotes made the row numbers look like words.
-        words_first = false;
-    }
-    size_t columns = width > layout->ignored_columns ? width - layout->ignored_columns : 0;
-    if (columns == options.unlabelled_dim && !words_first && typical->words == 0) {
-        layout->labels = LABELS_NONE;
-    }
-    layout->dim = layout->bare ? options.dim : columns - (layout->labels != LABELS_NONE && columns);
-    return true;
 }
 
 bool layout_guess(Reader *reader, const Line *sample, size_t count, Layout *layout) {
-    *layout = (Layout){0};
-    reader->line = 0;
-    if (count == 0) {
-        return reader_fail(reader, "the file is empty but for blank lines");
+    Guess guess = {.reader = reader, .options = reader->options, .layout = layout};
+    for (guess.end = guess.shapes; guess.end < guess.shapes + count; guess.end++) {
+        guess.end->line = sample++;
     }
-    Guess guess = {reader, sample, calloc(count, sizeof(Shape)), count, {0}, layout};
-    if (guess.shapes == NULL) {
-        return reader_fail(reader, "out of memory");
+    layout->separator = choose_separator(&guess);
+    measure_lines(&guess, layout->separator);
+    guess.typical = typical_row(guess.shapes, guess.end);
+    if (guess.typical == NULL) {
+        reader_fail(reader, "it holds no rows of numbers; separate them with spaces, tabs, commas "
+                            "or semicolons, and leave out words with --drop-columns");
+    } else if (!take_count_line(&guess, layout)) {
+        layout->typical_line = guess.typical->line->number;
+        guess.labelled = guess.options.label_column == LABELS_FIRST ||
+                         starts_with_words(&guess, guess.shapes, guess.typical->width);
+        find_first_row(&guess);
+        find_columns(&guess, guess.options, &layout->columns);
     }
-    guess_layout(&guess);
-    free(guess.shapes);
     free(guess.fields.at);
     return !reader->failed;
 }

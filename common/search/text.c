@@ -8,14 +8,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SAMPLE_LINES = 1000, SAMPLE_BYTES = 1 << 20, FEWEST_SAMPLE_LINES = 4 };
+enum { SAMPLE_BYTES = 1 << 20, FEWEST_SAMPLE_LINES = 4 };
 
 typedef struct Text {
     Reader *reader;
     Layout layout;
     Fields fields;
-    size_t last_line;
-    char mark; // The decimal mark, once one has been seen.
+    size_t first_line, last_line; // Of the rows so far.
+    char mark;                    // The decimal mark, once one has been seen.
     size_t mark_line;
     bool mark_is_certain;
 } Text;
@@ -38,16 +38,22 @@ static Excerpt excerpt(Field field) {
     return shown;
 }
 
-static const char *cure_for_word(const Text *text, size_t column) {
-    if (text->layout.labels == LABELS_NONE && column == text->layout.ignored_columns) {
-        return "correct it, or if the column holds labels give --label-column first";
+static bool fail_word(const Text *text, size_t column) {
+    const Columns *columns = &text->layout.columns;
+    const char *label = "";
+    if (columns->labels == LABELS_NONE && column == columns->first) {
+        label = "give --label-column first if it is a label, ";
+    } else if (columns->labels == LABELS_NONE && column + 1 == columns->end) {
+        label = "give --label-column last if it is a label, ";
     }
-    if (text->layout.labels == LABELS_NONE && column + 1 == text->fields.count) {
-        return "correct it, or if the column holds labels give --label-column last";
-    }
-    return text->reader->value_count < text->layout.dim
-               ? "correct it, or if the line is a header give --header yes"
-               : "correct it, or remove the row";
+    bool may_be_header = text->last_line == text->first_line && columns->names.count == 0;
+    char name[48] = "";
+    columns_list(columns, column, name, sizeof name);
+    return reader_fail(text->reader,
+                       "'%s' in column %zu is not a number; correct it, %s%sor leave the column "
+                       "out with --drop-columns %s",
+                       excerpt(text->fields.at[column]).text, column + 1, label,
+                       may_be_header ? "give --header yes if the line is a header, " : "", name);
 }
 
 static bool add_number(Text *text, size_t column) {
@@ -55,11 +61,13 @@ static bool add_number(Text *text, size_t column) {
     Field field = text->fields.at[column];
     Number number = field_number(field, reader->options.decimal_mark);
     if (number.kind == WORD) {
-        return reader_fail(reader, "'%s' in column %zu is not a number; %s", excerpt(field).text,
-                           column + 1, cure_for_word(text, column));
+        return fail_word(text, column);
     }
     if (number.kind == EMPTY) {
-        return reader_fail(reader, "column %zu is empty; fill it in or remove the row", column + 1);
+        return reader_fail(reader,
+                           "column %zu is empty; fill it in, remove the row, or leave the column "
+                           "out with --drop-columns %zu",
+                           column + 1, column + 1);
     }
     if (value_fault(number.value) != NULL) {
         return reader_fail(reader, "'%s' in column %zu %s", excerpt(field).text, column + 1,
@@ -104,7 +112,9 @@ static Number number_at(const Text *text, size_t column) {
 // With fields to spare, is "route 66 0.5 0.2" a word with a space in it, or a row that is too
 // long? It is a word if what is spare does not look like the numbers after it.
 static bool surplus_is_label(const Text *text, size_t first_number) {
-    if (text->layout.separator != ' ' || text->layout.labels != LABELS_FIRST) {
+    const Columns *columns = &text->layout.columns;
+    if (text->layout.separator != ' ' || columns->labels != LABELS_FIRST ||
+        columns->first + 1 + columns->dim != columns->count) {
         return false;
     }
     Number spare = number_at(text, first_number - 1);
@@ -113,61 +123,67 @@ static bool surplus_is_label(const Text *text, size_t first_number) {
 
 // GloVe has a word "#", so after a label-like start a whole row of numbers is a row.
 static bool is_comment(const Text *text, const Line *line) {
-    const Layout *layout = &text->layout;
-    size_t count = text->fields.count;
+    const Columns *columns = &text->layout.columns;
     return looks_like_comment(line) &&
-           (layout->labels != LABELS_FIRST || count != layout->ignored_columns + layout->dim + 1 ||
-            number_at(text, count - layout->dim).kind == WORD);
+           (columns->labels != LABELS_FIRST || text->fields.count != columns->count ||
+            (columns->dim > 0 && !columns->dropped[columns->first + 1] &&
+             number_at(text, columns->first + 1).kind == WORD));
 }
 
-static bool fail_ragged(Text *text, const Line *line, size_t numbers) {
+static bool fail_ragged(Text *text, const Line *line) {
     const Layout *layout = &text->layout;
-    const char *quote = strchr(line->text, '"');
-    if (layout->separator != ' ' && quote != NULL && strchr(quote + 1, '"') == NULL) {
+    size_t others = layout->columns.count - layout->columns.dim;
+    size_t numbers = text->fields.count > others ? text->fields.count - others : 0;
+    if (layout->separator != ' ' && line_has_odd_quotes(line)) {
         return reader_fail(text->reader, "a quote is not closed; remove the line break after it");
+    }
+    const char *cure = text->reader->value_count == 0 ? "--header yes if it is a title"
+                                                      : "--dim if line ends mean nothing";
+    if (layout->columns.names.count > layout->columns.count) {
+        cure = "--drop-columns for a last column that is often empty";
     }
     return reader_fail(text->reader,
                        "this row has %zu values, but line %zu %s %zu: the file is ragged or "
                        "truncated; mend the row, or give %s",
                        numbers, layout->typical_line, layout->count_line ? "claims" : "has",
-                       layout->dim,
-                       text->reader->value_count == 0 ? "--header yes if it is a title"
-                                                      : "--dim if line ends mean nothing");
+                       layout->columns.dim, cure);
+}
+
+static bool read_bare_line(Text *text, const Line *line) {
+    size_t first = line->continued ? text->fields.at[0].length == 0 : text->layout.columns.first;
+    for (size_t column = first; column < text->fields.count && add_number(text, column); column++) {
+    }
+    return !text->reader->failed;
 }
 
 static bool read_line(Text *text, const Line *line) {
     Reader *reader = text->reader;
-    const Layout *layout = &text->layout;
+    const Columns *columns = &text->layout.columns;
     reader->line = line->number;
-    fields_split(reader, &text->fields, line, layout->separator);
-    size_t end = text->fields.count;
-    if (end == 0 || is_comment(text, line)) {
+    fields_split(reader, &text->fields, line, text->layout.separator);
+    size_t count = text->fields.count;
+    if (count == 0 || is_comment(text, line)) {
         return !reader->failed;
     }
     text->last_line = line->number;
-    if (line->continued && !layout->bare) {
+    text->first_line = text->first_line != 0 ? text->first_line : line->number;
+    if (text->layout.bare) {
+        return read_bare_line(text, line);
+    }
+    if (line->continued) {
         return reader_fail(reader, "the line is too long for a label and --dim numbers");
     }
 
-    size_t first = line->continued ? text->fields.at[0].length == 0 : layout->ignored_columns;
-    if (!layout->bare) {
-        size_t labels = layout->labels != LABELS_NONE;
-        size_t wanted = first + labels + layout->dim;
-        if (end < wanted || (end > wanted && !surplus_is_label(text, end - layout->dim))) {
-            return fail_ragged(text, line, end > first + labels ? end - first - labels : 0);
-        }
-        if (layout->labels == LABELS_FIRST) {
-            add_label(text, first, end - layout->dim - 1);
-            first = end - layout->dim;
-        } else if (layout->labels == LABELS_LAST) {
-            end--;
-        }
+    size_t surplus = count > columns->count ? count - columns->count : 0;
+    if (count < columns->end || (surplus > 0 && !surplus_is_label(text, count - columns->dim))) {
+        return fail_ragged(text, line);
     }
-    for (size_t column = first; column < end && !reader->failed; column++) {
-        add_number(text, column);
-    }
-    if (layout->labels == LABELS_LAST) {
-        add_label(text, end, end);
+    for (size_t column = columns->first; column < columns->end && !reader->failed; column++) {
+        if (column == columns->label_at) {
+            add_label(text, column, column + surplus);
+        } else if (!columns->dropped[column]) {
+            add_number(text, column + surplus);
+        }
     }
     return !reader->failed;
 }
@@ -188,18 +204,22 @@ static bool ends_with_total(const Vectors *vectors) {
     return fabs(sum - vectors->values[(vectors->count - 1) * vectors->dim]) <= 1e-4 * magnitude;
 }
 
+static size_t row_length(const Text *text) {
+    return text->layout.bare ? text->reader->options.dim : text->layout.columns.dim;
+}
+
 static bool check_whole_file(Text *text) {
     Reader *reader = text->reader;
     const Layout *layout = &text->layout;
     Vectors *vectors = reader->vectors;
-    vectors->dim = layout->dim;
-    vectors->count = reader->value_count / layout->dim;
+    vectors->dim = row_length(text);
+    vectors->count = reader->value_count / vectors->dim;
     reader->line = text->last_line;
-    if (reader->value_count % layout->dim != 0) {
+    if (reader->value_count % vectors->dim != 0) {
         return reader_fail(reader,
                            "its %zu numbers are not whole rows of --dim %zu: %zu are left over; "
                            "the file is truncated, or --dim is wrong",
-                           reader->value_count, layout->dim, reader->value_count % layout->dim);
+                           reader->value_count, vectors->dim, reader->value_count % vectors->dim);
     }
     if (vectors->count > 0 && ends_with_total(vectors)) {
         return reader_fail(reader, "the last row is the total of the others; remove it");
@@ -227,14 +247,52 @@ static void describe(const Text *text, size_t first_line) {
         ['\t'] = "tabs", [';'] = "semicolons", ['|'] = "bars", [','] = "commas", [' '] = "spaces"};
     reader_note(text->reader, "text with %s, from line %zu", NAMES[(int)layout->separator],
                 first_line);
-    if (layout->ignored_columns > 0) {
-        reader_note(text->reader, " and column %zu", layout->ignored_columns + 1);
-    }
     if (text->mark == ',') {
         reader_note(text->reader, ", decimal commas");
     }
-    if (layout->labels != LABELS_NONE) {
-        reader_note(text->reader, ", labels %s", layout->labels == LABELS_FIRST ? "first" : "last");
+    columns_describe(text->reader, &layout->columns);
+}
+
+// pandas writes a cell that holds a list, a tuple or an array as "[0.5, 1.5]", or much like it.
+static bool starts_list(const char *text) {
+    size_t brackets = strspn(text, "[(");
+    char *end = NULL;
+    (void)strtod(text + brackets, &end);
+    bool goes_on = end > text + brackets && (*end == ',' || *end == ' ');
+    return brackets > 0 && (goes_on || strncmp(text + brackets, "np.", 3) == 0);
+}
+
+static bool holds_list(const Line *line) {
+    const char *at = strpbrk(line->text, "[(");
+    while (at != NULL && !starts_list(at)) {
+        at = strpbrk(at + strspn(at, "[("), "[(");
+    }
+    return at != NULL && !looks_like_comment(line);
+}
+
+// Such cells break a file in many ways, or pass for labels. This names the true cause instead.
+static void blame_lists(Text *text, const Line *sample, size_t count) {
+    Reader *reader = text->reader;
+    const Line *line = &sample[count > 1 && !holds_list(sample)]; // The second, below a header.
+    if (count == 0 || !holds_list(line)) {
+        return;
+    }
+    bool to_blame;
+    if (reader->failed) {
+        bool got_past = text->last_line > line->number + 1 && !line_has_odd_quotes(line);
+        bool left_out = reader->options.drop_columns != NULL && reader->value_count > 0;
+        to_blame = !got_past && !left_out;
+    } else {
+        const char *label = vectors_label(reader->vectors, 0);
+        to_blame = label != NULL && *label == '[' && starts_list(label) &&
+                   reader->options.label_column == LABELS_NONE;
+    }
+    if (to_blame) {
+        reader->failed = false;
+        reader->line = line->number;
+        reader_fail(reader, "a cell holds a list in brackets; save each number in a column of its "
+                            "own, as pd.DataFrame(column.tolist()) does, or leave the lists out "
+                            "with --drop-columns");
     }
 }
 
@@ -266,11 +324,22 @@ bool read_text(Reader *reader) {
     Line sample[SAMPLE_LINES];
     size_t count = take_sample(&lines, sample);
     Text text = {.reader = reader};
+    reader->line = 0;
+    if (count == 0) {
+        reader_fail(reader, "the file is empty but for blank lines");
+    }
 
     if (!reader->failed && layout_guess(reader, sample, count, &text.layout)) {
         size_t first_row = text.layout.first_row;
+        // If the first label has a line break in it, its first half passes for a title.
+        if (first_row > 0 && first_row < count && text.layout.separator != ' ' &&
+            line_has_odd_quotes(&sample[first_row - 1]) &&
+            line_has_odd_quotes(&sample[first_row])) {
+            reader->line = sample[first_row].number;
+            reader_fail(reader, "a quote runs on from the line before; remove the line break");
+        }
         reader->line = text.layout.typical_line;
-        if (reader_check_shape(reader, 1, text.layout.dim)) {
+        if (!reader->failed && reader_check_shape(reader, 1, row_length(&text))) {
             for (size_t at = first_row; at < count && read_line(&text, &sample[at]); at++) {
             }
             Line line;
@@ -281,10 +350,12 @@ bool read_text(Reader *reader) {
             describe(&text, sample[first_row].number);
         }
     }
+    blame_lists(&text, sample, count);
     for (size_t at = 0; at < count; at++) {
         free(sample[at].text);
     }
     free(text.fields.at);
+    columns_free(&text.layout.columns);
     lines_close(&lines);
     return !reader->failed;
 }

@@ -1,6 +1,6 @@
 // Chooses the reader for a file, and makes the checks that all formats need.
 #define _POSIX_C_SOURCE 200809L
-#include "reader.h"
+#include "columns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,37 +17,48 @@ static bool is_named(const Reader *reader, const char *extension) {
     return dot != NULL && strcasecmp(dot, extension) == 0;
 }
 
-// A binary file has no place for labels but among its numbers. This moves them out.
-static bool split_off_labels(Reader *reader) {
-    Vectors *vectors = reader->vectors;
-    LabelColumn column = reader->options.label_column;
-    if (column == LABELS_NONE || vectors->dim == reader->options.unlabelled_dim) {
-        return true;
+static bool add_numeric_label(Reader *reader, size_t row, float label) {
+    if (fabsf(label) >= 0x1p24f) {
+        return reader_fail(reader,
+                           "the label of row %zu is 16777216 or more, and would be rounded; "
+                           "save the file as text",
+                           row);
     }
-    size_t dim = vectors->dim - 1;
-    if (dim == 0) {
+    char text[32];
+    int length = snprintf(text, sizeof text, "%.9g", label);
+    return reader_add_label(reader, text, length);
+}
+
+// A binary file is read whole. This moves its labels out, and closes up the columns that are kept.
+static bool keep_columns(Reader *reader, Columns *columns) {
+    Vectors *vectors = reader->vectors;
+    columns_settle(columns, false, reader->options.label_column, reader->options.unlabelled_dim);
+    if (columns->dim == 0) {
         return reader_fail(reader, "it has one column, so --label-column leaves no numbers");
     }
-    for (size_t row = 0; row < vectors->count; row++) {
-        const float *source = vectors->values + row * vectors->dim;
-        float label = source[column == LABELS_FIRST ? 0 : dim];
-        if (fabsf(label) >= 0x1p24f) {
-            return reader_fail(reader,
-                               "the label of row %zu is 16777216 or more, and would be rounded; "
-                               "save the file as text",
-                               row);
+    float *kept = vectors->values;
+    for (size_t row = 0; row < vectors->count && columns->dim < columns->count && !reader->failed;
+         row++) {
+        for (size_t column = 0; column < columns->count; column++) {
+            float value = vectors->values[row * columns->count + column];
+            if (column == columns->label_at) {
+                add_numeric_label(reader, row, value);
+            } else if (!columns->dropped[column]) {
+                *kept++ = value;
+            }
         }
-        char text[32];
-        int length = snprintf(text, sizeof text, "%.9g", label);
-        if (!reader_add_label(reader, text, length)) {
-            return false;
-        }
-        memmove(vectors->values + row * dim, source + (column == LABELS_FIRST),
-                dim * sizeof(float));
     }
-    vectors->dim = dim;
-    reader_note(reader, ", labels %s", column == LABELS_FIRST ? "first" : "last");
-    return true;
+    vectors->dim = columns->dim;
+    columns_describe(reader, columns);
+    return !reader->failed;
+}
+
+static bool split_columns(Reader *reader) {
+    Columns columns = {0};
+    bool split =
+        columns_choose(reader, &columns, reader->vectors->dim) && keep_columns(reader, &columns);
+    columns_free(&columns);
+    return split;
 }
 
 static bool read_any_format(Reader *reader) {
@@ -66,7 +77,7 @@ static bool read_any_format(Reader *reader) {
         return reader_fail(reader, "the file is empty; a search needs at least one row");
     }
     if (starts_with(reader, "\x93NUMPY")) {
-        return read_npy(reader) && split_off_labels(reader);
+        return read_npy(reader) && split_columns(reader);
     }
     for (size_t other = 0; other < sizeof OTHERS / sizeof OTHERS[0]; other++) {
         if (starts_with(reader, OTHERS[other].magic)) {
@@ -80,7 +91,7 @@ static bool read_any_format(Reader *reader) {
         char extension[] = ".?vecs";
         extension[1] = *type;
         if (is_named(reader, extension)) {
-            return read_vecs(reader, *type) && split_off_labels(reader);
+            return read_vecs(reader, *type) && split_columns(reader);
         }
     }
     return read_text(reader);

@@ -22,6 +22,7 @@ typedef struct ReadOptions {
     Header header;
     double memory_limit; // Bytes.
     bool show_progress;
+    const char *drop_columns; // As --drop-columns takes them.
 } ReadOptions;
 
 typedef struct Vectors {
