@@ -91,7 +91,7 @@ static void measure_lines(Guess *guess, char separator) {
     // Above the index R writes nothing at all, and pandas, among spaces, a space for each level.
     Shape *top = guess->shapes;
     size_t lacking = top[1].fields - top->fields;
-    bool by_pandas = guess->spaces && lacking == strspn(top->line->text, " ");
+    bool by_pandas = guess->spaces && lacking > 0 && lacking == strspn(top->line->text, " ");
     bool by_r = lacking == 1 && top->line->text[0] == '"' && top[1].starts_with_word;
     if (top[1].row && top[1].line->text[0] != ' ' && (by_pandas || by_r)) {
         top->gaps += top->unwritten = lacking;
@@ -327,9 +327,14 @@ static void find_columns(Guess *guess, ReadOptions options, Columns *columns) {
 }
 
 bool layout_guess(Reader *reader, const Line *sample, size_t count, Layout *layout) {
+    reader->line = 0;
+    if (count == 0) {
+        return reader_fail(reader, "the file is empty but for blank lines");
+    }
     Guess guess = {.reader = reader, .options = reader->options, .layout = layout};
-    for (guess.end = guess.shapes; guess.end < guess.shapes + count; guess.end++) {
-        guess.end->line = sample++;
+    guess.end = guess.shapes + count;
+    for (size_t line = 0; line < count; line++) {
+        guess.shapes[line].line = &sample[line];
     }
     layout->separator = choose_separator(&guess);
     measure_lines(&guess, layout->separator);

@@ -15,7 +15,7 @@ typedef struct Layout {
     size_t claimed_rows;
 } Layout;
 
-// The sample has at least one line, and the layout starts as all zero.
+// The layout must start as all zero.
 bool layout_guess(Reader *reader, const Line *sample, size_t count, Layout *layout);
 
 // Whether the line begins as a comment does. GloVe has words that do too.

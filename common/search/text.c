@@ -126,7 +126,7 @@ static bool is_comment(const Text *text, const Line *line) {
     const Columns *columns = &text->layout.columns;
     return looks_like_comment(line) &&
            (columns->labels != LABELS_FIRST || text->fields.count != columns->count ||
-            (columns->dim > 0 && !columns->dropped[columns->first + 1] &&
+            (!columns->dropped[columns->first + 1] &&
              number_at(text, columns->first + 1).kind == WORD));
 }
 
@@ -324,10 +324,6 @@ bool read_text(Reader *reader) {
     Line sample[SAMPLE_LINES];
     size_t count = take_sample(&lines, sample);
     Text text = {.reader = reader};
-    reader->line = 0;
-    if (count == 0) {
-        reader_fail(reader, "the file is empty but for blank lines");
-    }
 
     if (!reader->failed && layout_guess(reader, sample, count, &text.layout)) {
         size_t first_row = text.layout.first_row;
