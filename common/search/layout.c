@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char LABEL_NAMES[] = "[Ll]abel|[Cc]lass|[Tt]arget|[Ss]pecies|[Cc]ategory";
+
 // What a line looks like when it is split in some way. NaN and its like count as numbers, so that
 // a row with one is refused instead of being taken for a header.
 typedef struct Shape {
@@ -13,7 +15,7 @@ typedef struct Shape {
     size_t gaps, unwritten; // Empty fields at the start, and how many of those are only implied.
     Number lead[2];         // The two fields after those.
     double first, last, sum, decimals; // Of the numbers. `decimals` is the most that any has.
-    bool rising, starts_with_word, word_inside;
+    bool rising, starts_with_word, word_inside, names_label;
     bool row; // It could be a row of data.
 } Shape;
 
@@ -56,6 +58,7 @@ static Shape shape_of(Guess *guess, const Line *line, char separator) {
             shape.words++;
             shape.starts_with_word |= first;
             shape.word_inside |= !first && column + 1 < count;
+            shape.names_label = !first && field_matches(fields[column], LABEL_NAMES);
             trailing = 0;
         } else {
             shape.rising &= shape.numbers == 0 || number.value > shape.last;
@@ -243,8 +246,9 @@ static Header judge_numbers(const Guess *guess, const Shape *top) {
     doubt |= whole && rounder && top->first != top->last;
     doubt |=
         !whole && (rounder || no_fractions) && top->rising && top->numbers > 2 && top->decimals < 3;
-    doubt |= top->words > 0 && no_words && top[2].row &&
-             (guess->labelled || guess->options.label_column);
+    bool word_passes =
+        guess->labelled || guess->options.label_column || guess->options.drop_columns;
+    doubt |= top->names_label || (top->words > 0 && no_words && top[2].row && word_passes);
     size_t dim = guess->options.dim; // In a bare stream, only a line as long as a row can name it.
     return doubt && (dim == 0 || dim == top->numbers) ? HEADER_UNKNOWN : HEADER_NO;
 }
