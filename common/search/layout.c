@@ -192,9 +192,8 @@ static bool is_title(const Guess *guess, const Shape *shape) {
     if (looks_like_comment(shape->line)) {
         return !labelled || shape->numbers + 1 != width || (shape->line->text[1] == ' ' && whole);
     }
-    bool wordy = shape->words > shape->numbers && shape->words > guess->end[-1].words;
-    bool fits =
-        labelled && guess->spaces ? shape->width >= width : shape->fields == width && !wordy;
+    bool odd = shape->words > shape->numbers && shape->words > guess->end[-1].words;
+    bool fits = labelled && guess->spaces ? shape->width >= width : shape->fields == width && !odd;
     // "Exported 3 May 2024", or "Version, 1.2" above the names of the columns.
     const Shape *next = shape + 1;
     while (next < guess->end && next->fields != width) {
@@ -218,21 +217,18 @@ static bool in_steps(const Shape *row) {
 
 // Columns may have numbers for names, which are also a perfectly good row.
 static Header judge_numbers(const Guess *guess, const Shape *top) {
-    bool rounder = true, all_fractions = true, no_fractions = true, no_words = true; // Below it.
+    bool rounder = true, all_fractions = true, all_whole = true, no_words = true; // Below it.
     for (const Shape *row = top + 1; row < guess->end; row++) {
         size_t fractions = row->numbers - row->wholes;
         rounder &= !row->row || (row->decimals > top->decimals && 2 * fractions > top->numbers);
         all_fractions &= !row->row || fractions >= top->numbers;
-        no_fractions &= fractions == 0;
+        all_whole &= fractions == 0;
         no_words &= row->words == 0;
     }
     bool whole = top->wholes == top->numbers, rises = whole && top->rising && top->first >= 0;
     bool counts = rises && top->first <= 1 && top->last - top->first + 1 == (double)top->numbers;
     bool years =
         whole && fmin(top->first, top->last) >= 1800 && fmax(top->first, top->last) <= 2100;
-    if (top + 1 == guess->end) {
-        return HEADER_NO;
-    }
     if (top->gaps > top[1].gaps) { // No name above an index, or else an empty cell.
         bool names = counts || years || (rises && (rounder || top[1].starts_with_word));
         return names || (top[1].first == 0 && top[2].first == 1) ? HEADER_YES : HEADER_UNKNOWN;
@@ -245,10 +241,9 @@ static Header judge_numbers(const Guess *guess, const Shape *top) {
     doubt |= years && (top[1].first < 1800 || top[1].first > 2100);
     doubt |= whole && rounder && top->first != top->last;
     doubt |=
-        !whole && (rounder || no_fractions) && top->rising && top->numbers > 2 && top->decimals < 3;
-    bool word_passes =
-        guess->labelled || guess->options.label_column || guess->options.drop_columns;
-    doubt |= top->names_label || (top->words > 0 && no_words && top[2].row && word_passes);
+        !whole && (rounder || all_whole) && top->rising && top->numbers > 2 && top->decimals < 3;
+    bool tolerated = guess->labelled || guess->options.label_column || guess->options.drop_columns;
+    doubt |= top->names_label || (top->words > 0 && no_words && top[2].row && tolerated);
     size_t dim = guess->options.dim; // In a bare stream, only a line as long as a row can name it.
     return doubt && (dim == 0 || dim == top->numbers) ? HEADER_UNKNOWN : HEADER_NO;
 }
@@ -263,7 +258,8 @@ static void find_first_row(Guess *guess) {
         if ((shape->numbers > 0 && !is_title(guess, shape)) || (told == HEADER_NO && !remark)) {
             // A second level of names has none above the index, like the first.
             names = above == NULL || (above->gaps > 0 && shape->gaps > shape[1].gaps);
-            Header header = !names ? HEADER_NO : told ? told : judge_numbers(guess, shape);
+            Header seen = shape + 1 < guess->end ? judge_numbers(guess, shape) : HEADER_NO;
+            Header header = !names ? HEADER_NO : told ? told : seen;
             if (header == HEADER_UNKNOWN) {
                 guess->reader->line = shape->line->number;
                 reader_fail(guess->reader, "this may be a row or the names of the columns; say "
