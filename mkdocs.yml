@@ -34,6 +34,8 @@ markdown_extensions:
 nav:
   - index.md
   - getting-started.md
+  - editors.md
+  - updating.md
   - Lessons:
       - 01-vector-add.md
       - 02-timing.md

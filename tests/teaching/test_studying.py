@@ -8,8 +8,12 @@ import shutil
 import subprocess
 import termios
 import time
+from unittest import mock
 
 from copy_support import CopyCase, fresh_copy, not_sanitized
+from course import keys
+from course.keys import keys_in
+from support import run
 
 
 @not_sanitized
@@ -149,8 +153,10 @@ class Studying(CopyCase):
             return text.decode()
 
         self.assertIn("FAILED", screen_until_the_keys())
+        os.write(ours, b"\033[H\033OH\033[200~hnq\033[201~t")  # Home twice, a paste, and a key.
+        self.assertNotIn("Hint", screen_until_the_keys())
         os.write(ours, b"h")
-        self.assertIn("Hint 1", screen_until_the_keys())
+        self.assertRegex(screen_until_the_keys(), r"(?s)Hint 1(?!.*Hint 2)")
         draft = shutil.copy(self.solution, self.starter.with_suffix(".tmp"))
         draft.replace(self.starter)  # As editors save.
         self.assertRegex(screen_until_the_keys(), r"(?s)PASSED.*\] 1/.*Press n")
@@ -159,3 +165,40 @@ class Studying(CopyCase):
         os.write(ours, b"q")
         self.assertEqual(watch.wait(60), 0)
         self.assertEqual(termios.tcgetattr(theirs), before)
+
+        watch = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=self.tree)
+        self.addCleanup(watch.kill)
+        screen_until_the_keys()
+        watch.terminate()
+        self.assertEqual(watch.wait(60), 143)
+        self.assertEqual(termios.tcgetattr(theirs), before)
+
+    def test_only_a_key_is_a_key(self):
+        others = ["\033[H", "\033OH", "\033[1;5H", "\033OQ", "\033[[A", "\033h", "\033[0n", "[H"]
+        others += ["\033[200~h\033[201~", "\033]11;h\007", "\033[M hq", "int n = height;", "then"]
+        for burst in others:
+            self.assertEqual(keys_in(burst, "htnq", typed=True), "", repr(burst))
+        self.assertEqual(keys_in("\033[AH", "htnq", typed=True), "h")
+        self.assertEqual(keys_in("h\n\033[Hh\nq\n", "htnq", typed=False), "hhq")
+
+    def test_a_sequence_that_comes_in_pieces_is_read_whole(self):
+        pieces, waits = [b"\033", b"[", b"H"], []
+
+        def is_ready(_read, _write, _error, seconds):
+            waits.append(seconds)
+            return [pieces]
+
+        with (
+            mock.patch("select.select", is_ready),
+            mock.patch("os.read", lambda *_: pieces.pop(0)),
+        ):
+            self.assertEqual(keys.read_burst(0), "\033[H")
+        self.assertEqual(waits[1:], [keys.UNFINISHED_SECONDS] * 2 + [keys.QUIET_SECONDS])
+
+    def test_an_option_is_not_ignored_in_silence(self):
+        def course(*words):
+            return run(self.tree / "course", *words)
+
+        self.assert_refused(course("sim", self.solution, "--device", "gpu"), "--device gpu")
+        self.assert_refused(course("--device=gpu", "gradescope", "--exercises=saxpy"), "warpsim")
+        self.assertIn("--arch has no effect", self.assert_ran(course("list", "--arch=86")).stderr)

@@ -5,8 +5,9 @@ The verdict is the judge's, which is C: see tools/checker. This only arranges th
 
 import json
 import os
+import re
+import signal
 import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -24,18 +25,20 @@ from .compiling import (
     lay_out,
 )
 from .exercises import Exercise
-from .probe import find_architectures
-from .processes import run_limited
-from .project import BAD_INPUT, BUILD, CourseError
+from .probe import ProbeError, find_architectures
+from .processes import ENDING_SIGNALS, run_limited
+from .project import CourseError
+from .project import MachineError as MachineError
+from .scratch import own_tmpdir, require_room, scratch_folder
+from .simulate import KNOWN_GOOD
 
 COMPILE_SECONDS = 90
 BUDGET = 5_000_000  # Warp instructions for a block, before a loop is taken to be endless.
 SIMULATED_MB = 128
 MANAGED_CALLS = (b"cudaMallocManaged", b"__cudaRegisterManagedVar")
 
-
-class MachineError(CourseError):
-    """The checker could not do its job, so there is no verdict on the work."""
+# The work can make the compiler print any words. So these cause a second try, and decide nothing.
+MISHAP = re.compile(r"signal|killed|terminated|memory|no space|quota|input/output", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,16 +64,39 @@ class Checker:
 
 
 def compiler_for(nvcc: Path, *, simulate: bool) -> Compiler:
-    gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
-    return Compiler(nvcc, find_system_folders(nvcc), gpu)
+    try:
+        gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
+        return Compiler(nvcc, find_system_folders(nvcc), gpu)
+    except (ProbeError, subprocess.CalledProcessError) as error:
+        cause = gist(getattr(error, "stderr", None) or str(error))
+        raise MachineError(f"nvcc does not work ({cause}); see ./course doctor") from error
+
+
+def gist(words: str) -> str:
+    """The lines of a compiler's output that are likeliest to name the cause."""
+    lines = [line.strip() for line in words.splitlines() if line.strip()]
+    telling = [line for line in lines if re.search("error|fatal", line, re.IGNORECASE)]
+    return "; ".join(telling[:2] or lines[-2:]) or "it gave no reason"
+
+
+def blames_a_line(words: str, names: Iterable[str]) -> bool:
+    """Whether the first error is a mistake of language in one of these files."""
+    first = re.search(r"^.*\b(error|fatal)\b.*", words, re.MULTILINE)
+    return first is not None and any(
+        re.match(rf"{re.escape(name)}\(\d+\): error:", first[0]) for name in names
+    )
 
 
 def prepare(
     exercises: Iterable[Exercise], arch: str | None, *, simulate: bool, skip_managed: bool
 ) -> Checker:
     targets = ["checker", *(exercise.judge_target for exercise in exercises)]
-    tools, folder = build(arch, targets)
-    compiler = compiler_for(tools.nvcc.path, simulate=simulate)
+    with own_tmpdir():
+        try:
+            tools, folder = build(arch, targets)
+        except CourseError as error:  # Its status must not be that of wrong work.
+            raise MachineError(str(error)) from error
+        compiler = compiler_for(tools.nvcc.path, simulate=simulate)
     return Checker(compiler, folder, skip_managed, handed_out().libraries)
 
 
@@ -102,8 +128,8 @@ class Workplace:
 
 @contextmanager
 def own_workplace(checker: Checker) -> Iterator[Workplace]:
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:  # /tmp may forbid running programs.
-        yield Workplace(checker, Path(folder))
+    with scratch_folder() as folder:
+        yield Workplace(checker, folder)
 
 
 @dataclass
@@ -117,14 +143,37 @@ class Attempt:
     given_managed: bool = False  # Whether the judge passes managed arrays.
     telling_case: str = ""  # The one that failed, or else the largest.
 
+    def run_nvcc(self) -> tuple[int | None, str]:
+        command = self.place.confine(self.checker.compiler.command(self.exercise), compiling=True)
+        status, words = run_limited(command, self.place.folder, COMPILE_SECONDS)
+        if status is not None and -status in (signal.SIGKILL, *ENDING_SIGNALS):
+            raise MachineError(f"nvcc was ended by {signal.Signals(-status).name}; try again")
+        return status, words
+
+    def require_sound_machine(self) -> None:
+        """This replaces the work in the workplace."""
+        require_room(self.place.folder.parent)
+        self.place.bring(KNOWN_GOOD, self.exercise)
+        status, words = self.run_nvcc()
+        if status != 0:
+            cause = gist(words) if status else f"nvcc took over {COMPILE_SECONDS} seconds"
+            raise MachineError(
+                f"this machine cannot compile even a correct file ({cause}); see ./course doctor"
+            )
+
     def compile(self, source: Path) -> Verdict:
         """A pass here means only that it may be run. Its story holds any warnings."""
         if source.stat().st_size > MOST_SOURCE_BYTES:
             return Verdict("too-large", "The file is over 1 MB. Is it the right one?\n")
         compiler = self.checker.compiler
         own_files = self.place.bring(source, self.exercise)
-        command = self.place.confine(compiler.command(self.exercise), compiling=True)
-        status, words = run_limited(command, self.place.folder, COMPILE_SECONDS)
+        status, words = self.run_nvcc()
+        own_names = (str(source.resolve()), f"{self.exercise.name}.cu")
+        if status != 0 and not blames_a_line(words, own_names):
+            self.require_sound_machine()
+            if status is not None and (MISHAP.search(words) or not words.strip()):
+                self.place.bring(source, self.exercise)
+                status, words = self.run_nvcc()
         words = words.replace(str(source.resolve()), str(source))
         if status is None:
             return Verdict("compile-timeout", f"{words}nvcc took over {COMPILE_SECONDS} seconds.\n")
@@ -153,7 +202,7 @@ class Attempt:
         )
         if result.returncode not in (0, 1) or not self.place.summary.exists():
             cause = result.stderr.strip().removeprefix("error: ") or f"status {result.returncode}"
-            raise MachineError(f"{self.exercise.name} could not be judged: {cause}", BAD_INPUT)
+            raise MachineError(f"{self.exercise.name} could not be judged: {cause}")
         return json.loads(self.place.summary.read_text(encoding="utf-8")), result.stdout
 
     def why_barred_from_gpu(self) -> str:
@@ -173,6 +222,8 @@ class Attempt:
     def run(self, *, every_group: bool = False) -> Verdict:
         options = ["--every-group"] * every_group
         summary, story = self.judge(options, self.warpsim())
+        if summary["reason"] == "crash" and re.search("Killed|Terminated", story):
+            summary, story = self.judge(options, self.warpsim())  # As when memory runs short.
         self.telling_case = summary["telling_case"]
         self.given_managed = summary["managed"]
         verdict = Verdict(summary["reason"], story, summary["groups"], summary["cases"])

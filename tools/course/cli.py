@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -12,13 +13,18 @@ from .book.making import run_docs
 from .building import build
 from .device import should_simulate
 from .doctor import run_doctor
+from .editors import inform_editors
 from .lessons import run_lessons
-from .project import BAD_INPUT, RIGHT, CourseError, say
+from .processes import ENDING_SIGNALS, Ended, ending_in_order
+from .project import BAD_INPUT, RIGHT, ROOT, CourseError, explain, say
 from .simulate import run_simulation, take_compiler_flags
 from .teaching import cli as cli_teaching
 from .testing import run_tests
+from .updating import run_update
 
-INTERRUPTED = 130
+# The commands on which a shared option has no effect. Scripts may pass it all the same.
+BUILD_NOTHING = ("list", "hint", "solution", "reset", "update", "doctor", "handout", "gradescope")
+NEVER_ON_A_GPU = {"sim": "sim runs on warpsim", "gradescope": "the autograder runs on warpsim"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -74,6 +80,9 @@ def command_parser() -> Parser:
     test.add_argument("names", nargs="*", metavar="NAME", help="only these tests")
     test.add_argument("--full", action="store_true", help="add the slow, exhaustive ones")
     test.add_argument("--sanitize", action="store_true", help="host code under ASan and UBSan")
+    add("update", "bring in a newer course, and keep your work").add_argument(
+        "clone", nargs="?", type=Path, default=ROOT, metavar="CLONE", help="by default, this one"
+    )
     add("build", "set up and build")
     add("doctor", "say what was found, and how to mend what is missing")
     bench = add("bench", "time the lessons' last steps beside the vendor's libraries")
@@ -94,13 +103,38 @@ def command_parser() -> Parser:
     )
     sim.add_argument("--budget", metavar="N", help="warp instructions before a loop is endless")
     sim.add_argument("--memory", metavar="MB", help="the simulated GPU's memory")
+    sim.add_argument(
+        "--schedule",
+        metavar="NAME",
+        help="the order of blocks and warps: index, reversed, shuffled or interleaved, with :SEED",
+    )
     return parser
+
+
+def question_shared_options(command: str, shared: argparse.Namespace) -> None:
+    """Nobody should think that an option was heeded when it was not."""
+    if shared.device == "gpu" and command in NEVER_ON_A_GPU:
+        raise CourseError(f"{NEVER_ON_A_GPU[command]}, never on a GPU; leave out --device gpu")
+    unheeded = {
+        "--device gpu": shared.device == "gpu" and command in (*BUILD_NOTHING, "build", "docs"),
+        "--arch": shared.arch and command in (*BUILD_NOTHING, "docs"),
+        "--skip-managed": shared.skip_managed and command in ("sim", "build", "handout"),
+    }
+    for option in filter(unheeded.get, unheeded):
+        say(f"note: {option} has no effect on {command}")
 
 
 def dispatch(argv: list[str]) -> int:
     end = argv.index("--") if "--" in argv else len(argv)
-    passed_on = argv[end + 1 :]
     shared, words = shared_options().parse_known_args(argv[:end])
+    command = words[0] if words else ""
+    question_shared_options(command, shared)
+    # Grading must stop at once, or it would blame students for what the signal did to their work.
+    with ending_in_order(*[signal.SIGINT] if command == "grade" else ENDING_SIGNALS):
+        return run_command(words, argv[end + 1 :], shared)
+
+
+def run_command(words: list[str], passed_on: list[str], shared: argparse.Namespace) -> int:
     if words[:1] == ["run"] and words[1:2] not in (["--help"], ["-h"]):
         page, words = page_option().parse_known_args(words)
         if page.html and shared.device == "gpu":
@@ -118,7 +152,7 @@ def dispatch(argv: list[str]) -> int:
         options, rest = parser.parse_known_args(words)
         if unknown := [word for word in rest if word.startswith("-")]:
             parser.error(f"sim has no option {unknown[0]}")
-        settings = {name: getattr(options, name) for name in ("budget", "memory")}
+        settings = {name: getattr(options, name) for name in ("budget", "memory", "schedule")}
         files = options.files + [Path(word) for word in rest]
         return run_simulation(
             files, flags, shared.arch, settings, passed_on, report=options.report, html=options.html
@@ -153,7 +187,9 @@ def dispatch(argv: list[str]) -> int:
         case "doctor":
             return run_doctor()
         case "build":
-            build(shared.arch, ["all"])
+            inform_editors(build(shared.arch, ["all"])[0].nvcc.path)
+        case "update":
+            return run_update(options.clone.resolve())
         case _:
             parser.print_help()
     return RIGHT
@@ -167,8 +203,8 @@ def main(argv: list[str]) -> int:
     except CourseError as error:
         say(f"error: {error}")
         return error.status
-    except OSError as error:
-        say(f"error: {error}")
+    except (OSError, MemoryError) as error:
+        say(f"error: {explain(error) or 'out of memory'}")
         return BAD_INPUT
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except Ended as ended:
+        return ended.status

@@ -7,6 +7,7 @@ from pathlib import Path
 from . import studying
 from .checking import Checker, prepare
 from .device import should_simulate
+from .editors import inform_editors
 from .exercises import Exercise, all_exercises
 from .page import require_page_name
 from .project import RIGHT, CourseError
@@ -43,7 +44,9 @@ def add_commands(add: Callable[[str, str], ArgumentParser]) -> None:
 def run_command(options: Namespace, shared: Namespace) -> int:
     def checker_for(*exercises: Exercise) -> Checker:
         simulate = should_simulate(shared.device)
-        return prepare(exercises, shared.arch, simulate=simulate, skip_managed=shared.skip_managed)
+        made = prepare(exercises, shared.arch, simulate=simulate, skip_managed=shared.skip_managed)
+        inform_editors(made.compiler.nvcc, made.compiler.system_folders)
+        return made
 
     if options.command == "list":
         return studying.run_list(as_json=options.json)

@@ -1,15 +1,16 @@
 """Finds the lessons, and runs them."""
 
 import difflib
-import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from .building import build
 from .device import SIMULATOR_TARGET, WARPSIM
+from .editors import inform_editors
 from .page import page_of_run, require_page_name
-from .project import BAD_INPUT, BUILD, RIGHT, ROOT, WRONG, CourseError, say
+from .processes import exit_status
+from .project import BAD_INPUT, BUILD, RIGHT, ROOT, CourseError
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,6 @@ def find_lesson(word: str) -> Lesson:
     raise CourseError(f"there is no lesson '{word}'; {cure}")
 
 
-def exit_status(returncode: int, program: str) -> int:
-    if returncode >= 0:
-        return returncode
-    if -returncode != signal.SIGPIPE:
-        say(f"error: {program} was ended by {signal.Signals(-returncode).name}")
-    return WRONG
-
-
 def run_lessons(
     word: str | None, arguments: list[str], arch: str | None, *, simulate: bool, html: Path | None
 ) -> int:
@@ -58,7 +51,8 @@ def run_lessons(
     if html and not word:
         raise CourseError("--html makes a page about one lesson; name it, as in ./course run 5")
     lessons = [find_lesson(word)] if word else all_lessons()
-    build(arch, [lesson.target for lesson in lessons] + [SIMULATOR_TARGET] * simulate)
+    tools, _ = build(arch, [lesson.target for lesson in lessons] + [SIMULATOR_TARGET] * simulate)
+    inform_editors(tools.nvcc.path)
     worst = RIGHT
     for lesson in lessons:
         if lesson is not lessons[0] and "--json" not in arguments:

@@ -5,9 +5,10 @@ is kept as it is. None of the student's work is in it.
 """
 
 import json
+import shutil
 from typing import Any
 
-from .project import ROOT, CourseError, locked, say, unused_name, write_whole
+from .project import ROOT, CourseError, draft_prefix, locked, say, unused_name, write_whole
 
 PROGRESS = ROOT / ".progress.json"
 VERSION = 1
@@ -57,6 +58,8 @@ def hints_seen(name: str) -> int:
 
 def record(name: str, **facts: bool | int) -> None:
     with locked("progress"):
+        for left in ROOT.glob(f"{draft_prefix(PROGRESS)}*"):  # By a command that was killed.
+            shutil.rmtree(left, ignore_errors=True)
         stored = load()
         stored["exercises"].setdefault(name, {}).update(facts)
         write_whole(PROGRESS, json.dumps(stored, indent=2) + "\n")

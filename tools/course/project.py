@@ -1,6 +1,7 @@
 """Where things are, and how the command speaks."""
 
 import codecs
+import errno
 import fcntl
 import itertools
 import os
@@ -28,6 +29,20 @@ class CourseError(Exception):
         self.status = status
 
 
+class MachineError(CourseError):
+    """The machine could not do its job, so there is no verdict on anyone's work."""
+
+
+def explain(error: Exception) -> str:
+    """The system's words, with a cure if the fault is the disk's."""
+    cures = {
+        errno.ENOSPC: "; free some space",
+        errno.EDQUOT: "; free some space",
+        errno.EROFS: "; copy the course to a place where you may write",
+    }
+    return f"{error}{cures.get(getattr(error, 'errno', 0), '')}"
+
+
 def say(message: str) -> None:
     """Progress goes to standard error, so that standard output holds results alone."""
     print(message, file=sys.stderr, flush=True)
@@ -38,16 +53,21 @@ def require_writable(path: Path) -> None:
         raise CourseError(f"cannot write {path}; name a file in a folder that exists")
 
 
-def write_whole(path: Path, text: str, mode: int | None = None) -> None:
+def draft_prefix(path: Path) -> str:
+    return f".{path.name[:40]}.draft-"
+
+
+def write_whole(path: Path, text: str | bytes, mode: int | None = None) -> None:
     """Afterwards the file holds either the new text or the old, never a part."""
+    data = text.encode() if isinstance(text, str) else text
     if path.exists() and not path.is_file():
-        path.write_text(text, encoding="utf-8")  # A pipe or a device cannot be replaced.
+        path.write_bytes(data)  # A pipe or a device cannot be replaced.
         return
     path = path.resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    with tempfile.TemporaryDirectory(prefix=draft_prefix(path), dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if mode is not None:
@@ -76,7 +96,7 @@ def from_here(path: Path) -> Path:
 def unused_name(path: Path, word: str) -> Path:
     """saxpy.saved-1.cu, or the first of its like that is free."""
     names = (path.with_stem(f"{path.stem}.{word}-{number}") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
+    return next(name for name in names if not os.path.lexists(name))
 
 
 @contextmanager

@@ -1,16 +1,18 @@
 """./course sim: builds any CUDA program in the way that warpsim needs, and runs it there."""
 
+import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from .building import build
 from .device import SIMULATOR_TARGET, WARPSIM
-from .lessons import exit_status
+from .odd_names import made_plain
 from .page import page_of_run, require_page_name
 from .probe import ProbeError, find_architectures
-from .project import BUILD, CourseError, require_writable
+from .processes import exit_status
+from .project import CourseError, MachineError, require_writable, say
+from .scratch import own_tmpdir, require_room, scratch_folder
 
 # The same on every machine, so that the counts are too. 8.0 is the oldest that has redux.
 USUAL_ARCHITECTURE = "80"
@@ -19,6 +21,8 @@ USUAL_ARCHITECTURE = "80"
 # A call made as a function's last act would leave no trace of its line.
 FOR_WARPSIM = ["-no-compress", "-cudart=shared", "-lineinfo", "-g"]
 FOR_WARPSIM += ["-Xcompiler=-fno-optimize-sibling-calls"]
+
+KNOWN_GOOD = Path(__file__).with_name("known_good.cu")
 
 
 def take_compiler_flags(words: list[str]) -> tuple[list[str], list[str]]:
@@ -42,6 +46,29 @@ def compile_command(
     return [str(nvcc), f"-arch=sm_{architecture}", *FOR_WARPSIM, *flags, *map(str, files)]
 
 
+def compile_program(files: list[Path], flags: list[str], arch: str | None, program: Path) -> None:
+    with own_tmpdir() as folder:
+        try:
+            tools, _ = build(None, [SIMULATOR_TARGET])
+            chosen = find_architectures(arch or USUAL_ARCHITECTURE, [str(tools.nvcc.path)])
+        except (CourseError, ProbeError) as error:
+            raise MachineError(str(error)) from error
+        if len(chosen) > 1:
+            say(f"note: sim builds for one architecture, and takes the oldest: {chosen[0]}")
+
+        def compiles(flags: list[str], files: list[Path], output: int) -> bool:
+            command = compile_command(tools.nvcc.path, chosen[0], *made_plain(flags, files, folder))
+            command += ["-o", str(folder / "program")]
+            return not subprocess.call(command, stdout=output, stderr=output)
+
+        if not compiles(flags, files, sys.stderr.fileno()):
+            require_room(folder.parent)
+            if not compiles(["-c"], [KNOWN_GOOD], subprocess.DEVNULL):
+                raise MachineError("this machine cannot compile at all; see ./course doctor")
+            raise CourseError("the program does not compile; the first error above says where")
+        shutil.move(folder / "program", program)
+
+
 def run_simulation(
     files: list[Path],
     flags: list[str],
@@ -63,20 +90,9 @@ def run_simulation(
         if report.exists() and any(report.samefile(file) for file in files):
             raise CourseError(f"--report {report} would overwrite the source; choose another name")
 
-    tools, _ = build(None, [SIMULATOR_TARGET])
-    try:
-        architecture = find_architectures(arch or USUAL_ARCHITECTURE, [str(tools.nvcc.path)])[0]
-    except ProbeError as error:
-        raise CourseError(str(error)) from error
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:  # /tmp may forbid running programs.
-        program = Path(folder, "program")
-        command = [
-            *compile_command(tools.nvcc.path, architecture, flags, files),
-            "-o",
-            str(program),
-        ]
-        if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
-            raise CourseError("the program does not compile; the first error above says where")
+    with scratch_folder() as folder:
+        program = folder / "program"
+        compile_program(files, flags, arch, program)
         options = [f"--{name}={value}" for name, value in settings.items() if value is not None]
         with page_of_run(html, ", ".join(file.name for file in files), report) as outputs:
             result = subprocess.run([WARPSIM, *options, *outputs, program, *arguments], check=False)

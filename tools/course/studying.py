@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import sys
 from itertools import groupby
 
@@ -154,11 +153,18 @@ def run_solution(exercise: Exercise, *, sure: bool) -> int:
 
 def run_reset(exercise: Exercise) -> int:
     fresh = read_text(exercise.pristine)
+    copy = None
     if exercise.starter.is_file() and not is_untouched(exercise):
         copy = unused_name(exercise.starter, "saved")
-        shutil.copy2(exercise.starter, copy)
+        write_whole(copy, exercise.starter.read_bytes(), exercise.starter.stat().st_mode)
+    try:
+        write_whole(exercise.starter, fresh)
+        progress.record(exercise.name, done=False)
+    except (OSError, CourseError):
+        if copy:
+            copy.replace(exercise.starter.resolve())  # It needs no room on the disk.
+        raise
+    if copy:
         print(f"Your work is kept in {from_here(copy)}")
-    write_whole(exercise.starter, fresh)
-    progress.record(exercise.name, done=False)
     print(f"{from_here(exercise.starter)} is as it was at the start")
     return RIGHT

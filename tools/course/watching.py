@@ -1,17 +1,11 @@
 """./course watch: checks an exercise whenever it is saved, and takes single keys."""
 
-import os
-import select
-import sys
-import termios
-import time
-import tty
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from .checking import Checker
 from .exercises import Exercise
-from .project import RIGHT, CourseError, from_here
+from .keys import END_OF_INPUT, key_presses, single_keys
+from .project import RIGHT, CourseError, explain, from_here
 from .studying import ALL_DONE, is_untouched, next_hint, next_unfinished, progress_line, task_text
 from .terminal import is_screen
 from .verdicts import Wishes, check_aloud
@@ -19,31 +13,6 @@ from .verdicts import Wishes, check_aloud
 # Polling, because under WSL2 no event comes for a file that a Windows editor saves.
 POLL_SECONDS = 0.05
 KEYS = "h hint   t task   n next   q quit"
-
-
-@contextmanager
-def single_keys() -> Iterator[None]:
-    if not sys.stdin.isatty():
-        yield
-        return
-    before = termios.tcgetattr(sys.stdin)
-    try:
-        tty.setcbreak(sys.stdin, termios.TCSANOW)
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
-
-
-def wait_for_key() -> str:
-    """Empty if none came within one poll."""
-    if not select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
-        return ""
-    key = os.read(sys.stdin.fileno(), 1)
-    if key == b"\x04" or (not key and sys.stdin.isatty()):
-        return "q"
-    if not key:
-        time.sleep(POLL_SECONDS)  # There is no keyboard, but there may still be saves.
-    return key.decode(errors="ignore").lower()
 
 
 def contents(exercise: Exercise) -> bytes | None:
@@ -66,20 +35,22 @@ def show_check(checker: Checker, exercise: Exercise, *, with_task: bool) -> None
         elif with_task or is_untouched(exercise):
             print(f"\n{task_text(exercise)}", end="")  # Last, where a small window still shows it.
     except (CourseError, OSError) as error:
-        print(f"error: {error}")
+        print(f"error: {explain(error)}")
+        advice = "Nothing is recorded. When that is mended, press r to check again."
     print(f"\n{progress_line()}\n{advice}\n{KEYS}", flush=True)
 
 
-def watch_one(checker: Checker, exercise: Exercise) -> str:
+def watch_one(checker: Checker, exercise: Exercise, keys: Iterator[str]) -> str:
     """Returns the key that ended it."""
     checked = seen = contents(exercise)
     show_check(checker, exercise, with_task=True)
-    while (key := wait_for_key()) not in ("n", "q"):
+    while (key := next(keys)) not in ("n", "q", END_OF_INPUT):
         if key in ("h", "t"):
             text = next_hint(exercise) if key == "h" else task_text(exercise)
             print(f"\n{text}\n{KEYS}", flush=True)
         earlier, seen = seen, contents(exercise)
-        if seen is not None and seen == earlier and seen != checked:  # The save is over.
+        is_saved = seen is not None and seen == earlier and seen != checked  # And the save is over.
+        if is_saved or key == "r":
             checked = seen
             show_check(checker, exercise, with_task=False)
     return key
@@ -87,9 +58,10 @@ def watch_one(checker: Checker, exercise: Exercise) -> str:
 
 def run_watch(first: Exercise, checker_for: Callable[[Exercise], Checker]) -> int:
     exercise: Exercise | None = first
+    keys = key_presses("htnqr" + END_OF_INPUT, POLL_SECONDS)
     with single_keys():
         while exercise is not None:
-            if watch_one(checker_for(exercise), exercise) == "q":
+            if watch_one(checker_for(exercise), exercise, keys) != "n":
                 return RIGHT
             exercise = next_unfinished(exercise)
     print(ALL_DONE)

@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 
 from ..project import CourseError, require_writable, say, write_whole
+from ..scratch import scratch_folder
 from .packing import Json, Packer
 from .sections import copies_section, findings_section, kernel_name, kernel_section
 
@@ -70,8 +70,8 @@ def page_of_run(page: Path | None, title: str, report: Path | None = None) -> It
     if page is None:
         yield [f"--report={report}"] if report else []
         return
-    with tempfile.TemporaryDirectory() as folder:
-        report = report or Path(folder, "report.json")
+    with scratch_folder() as folder:
+        report = report or folder / "report.json"
         yield [f"--report={report}", "--trace"]
         if report.is_file():
             found = json.loads(report.read_text(encoding="utf-8", errors="replace"))

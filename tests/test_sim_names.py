@@ -1,0 +1,48 @@
+"""./course sim takes any name, and its findings give that name."""
+
+import json
+
+from support import FULL, ROOT, Case, run
+
+PROGRAM = """\
+#include "beside.h"
+#include <afar.h>
+__global__ void fill(int *values) { values[BESIDE + AFAR] = 1; }
+int main() {
+    int *values;
+    cudaMalloc(&values, 4);
+    fill<<<1, 1>>>(values);
+    return cudaDeviceSynchronize();
+}
+"""
+
+
+class Names(Case):
+    def test_any_character_in_a_name_or_a_folder(self):
+        names = ["-a,b $HOME `touch x` $(touch x) 'ü' #;&*", 'say "so" \\ now']
+        names += ["@a", "a:b=c%d", "two\nlines", "back\\slash"] * FULL
+        for name in names:
+            with self.subTest(name):
+                home, afar = self.folder / name, self.folder / f"{name} too"
+                home.mkdir()
+                afar.mkdir()
+                (home / "beside.h").write_text("#define BESIDE 1\n")
+                (afar / "afar.h").write_text("#define AFAR 2\n")
+                source = home / f"{name}.cu"
+                source.write_text(PROGRAM)
+                words = ["sim", f"./{source.name}", "-I", afar, "--report", "report.json"]
+                result = run(ROOT / "course", *words, cwd=home, env={"TMPDIR": str(afar)})
+                self.assertEqual(result.returncode, 1, result.stderr)
+                self.assertIn("element 3", result.stderr)
+                self.assertIn(f"allocated at {source.name}:6"[:16], result.stderr)
+                finding = json.loads((home / "report.json").read_text())["findings"][0]
+                self.assertEqual((finding["file"], finding["line"]), (str(source), 3))
+                self.assertEqual([each.name for each in afar.iterdir()], ["afar.h"])
+        self.assertFalse(list(self.folder.rglob("x")))
+
+    def test_utf_16_and_a_compilers_error_at_its_own_line(self):
+        source = self.write("wide.cu", "int main() {\r\n  return oops;\r\n}\r\n".encode("utf-16"))
+        result = run(ROOT / "course", "sim", source)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(f'{source}(2): error: identifier "oops"', result.stderr)
+        self.assertIn("does not compile", result.stderr)
