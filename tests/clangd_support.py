@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+ERROR = 1  # A severity.
+
 
 class Clangd:
     def __init__(self, program, root):
@@ -32,7 +34,7 @@ class Clangd:
         return json.loads(self.process.stdout.read(length))
 
     def complaints(self, file, text):
-        """Every error, warning and remark, as "LINE: message", for `text` typed into `file`."""
+        """The line, severity and words of all that is shown for `text`, typed into `file`."""
         self.version += 1
         document = {"uri": file.as_uri(), "languageId": "c", "version": self.version, "text": text}
         self.send("textDocument/didOpen", {"textDocument": document})
@@ -46,4 +48,7 @@ class Clangd:
             if answer.get("version") == self.version:
                 break
         self.send("textDocument/didClose", {"textDocument": {"uri": file.as_uri()}})
-        return [f"{each['range']['start']['line'] + 1}: {each['message']}" for each in found]
+        return [
+            (each["range"]["start"]["line"] + 1, each["severity"], each["message"])
+            for each in found
+        ]

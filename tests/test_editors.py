@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from clangd_support import Clangd
+from clangd_support import ERROR, Clangd
 from course.editors import FOR_CLANGD, FOR_CPPTOOLS, inform_editors, source_files
 from course.project import CORES
 from sim_support import NVCC
@@ -80,10 +80,8 @@ class Editors(Case):
             "void not_launched(float *y) { add(y, 1); }",
         ]
         found = self.clangd().complaints(SAXPY, "\n".join(lines))
-        blamed = {
-            int(each.split(":")[0]) for each in found if "note: " in each or "misspelt" in each
-        }
-        self.assertEqual(blamed, {7, 8, 11, 12} | (blamed & {3, 4}), found)  # Those hold notes.
+        blamed = {line for line, severity, _ in found if severity == ERROR}
+        self.assertEqual(blamed, {7, 8, 11, 12}, found)
 
     def test_the_commands_for_microsofts_extension_compile(self):
         settings = json.loads((ROOT / ".vscode/settings.json").read_text())
@@ -92,7 +90,7 @@ class Editors(Case):
         for file in (SAXPY.with_suffix(".h"), SAXPY.with_name("check.c")):
             self.assert_ran(run(*commands[str(file)], "-o", "out.o", cwd=self.folder))
 
-    def test_the_build_writes_them_and_then_leaves_them_alone(self):
+    def test_only_what_has_changed_is_written_again(self):
         FOR_CLANGD.unlink()
         before = FOR_CPPTOOLS.stat().st_ino
         inform_editors(Path(NVCC))

@@ -1,13 +1,14 @@
 """./course sim takes any name, and its findings give that name."""
 
 import json
+import re
 
 from support import FULL, ROOT, Case, run
 
 PROGRAM = """\
 #include "beside.h"
 #include <afar.h>
-__global__ void fill(int *values) { values[BESIDE + AFAR] = 1; }
+__global__ void fill(int *values) { values[beside() + afar()] = 1; }
 int main() {
     int *values;
     cudaMalloc(&values, 4);
@@ -20,23 +21,25 @@ int main() {
 class Names(Case):
     def test_any_character_in_a_name_or_a_folder(self):
         names = ["-a,b $HOME `touch x` $(touch x) 'ü' #;&*", 'say "so" \\ now']
-        names += ["@a", "a:b=c%d", "two\nlines", "back\\slash"] * FULL
+        names += ["@a", "a:b=c%d", "two\nlines", "back\\slash", "(a) [b] {c} ~!?<|>"] * FULL
         for name in names:
             with self.subTest(name):
                 home, afar = self.folder / name, self.folder / f"{name} too"
                 home.mkdir()
                 afar.mkdir()
-                (home / "beside.h").write_text("#define BESIDE 1\n")
-                (afar / "afar.h").write_text("#define AFAR 2\n")
+                (home / "beside.h").write_text("__device__ int beside() { return 1; }\n")
+                (afar / "afar.h").write_text("__device__ int afar() { return 2; }\n")
                 source = home / f"{name}.cu"
                 source.write_text(PROGRAM)
                 words = ["sim", f"./{source.name}", "-I", afar, "--report", "report.json"]
                 result = run(ROOT / "course", *words, cwd=home, env={"TMPDIR": str(afar)})
                 self.assertEqual(result.returncode, 1, result.stderr)
                 self.assertIn("element 3", result.stderr)
-                self.assertIn(f"allocated at {source.name}:6"[:16], result.stderr)
+                shown = re.sub(r'["\\\n]', "_", source.name)  # PTX cannot hold these.
+                self.assertIn(f"{shown}:3: error", result.stderr)
+                self.assertIn(f"{shown}:6", result.stderr)
                 finding = json.loads((home / "report.json").read_text())["findings"][0]
-                self.assertEqual((finding["file"], finding["line"]), (str(source), 3))
+                self.assertEqual((finding["file"].split("/")[-1], finding["line"]), (shown, 3))
                 self.assertEqual([each.name for each in afar.iterdir()], ["afar.h"])
         self.assertFalse(list(self.folder.rglob("x")))
 

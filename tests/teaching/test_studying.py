@@ -51,6 +51,8 @@ class Studying(CopyCase):
         self.assertEqual(failed.returncode, 1, failed.stderr)
         self.assertIn("Convert `count` temperatures", failed.stdout)
         self.assertNotIn("\033", failed.stdout)
+        for_editors = self.tree / "build/editors/clangd/compile_commands.json"
+        self.assertIn("fahrenheit.cu", for_editors.read_text())
         repeat = failed.stdout.split("To repeat it: ./course ")[1].splitlines()[0]
         self.assertEqual(self.course(*repeat.split()).stdout, failed.stdout)
 

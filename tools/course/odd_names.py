@@ -8,36 +8,50 @@ import os
 import re
 from pathlib import Path
 
-from .project import read_text
+from .project import read_text, unused_name
 from .scratch import is_plain
+
+UNQUOTABLE = re.compile(r'["\\\x00-\x1f]')  # PTX names its sources, and has no way to write these.
+
+
+def quotable(include: Path, folder: Path) -> str:
+    """A folder of headers, or else a link to it that is made in `folder`."""
+    if not UNQUOTABLE.search(str(include.absolute())):
+        return str(include)
+    link = unused_name(folder / "headers", "link")
+    link.symlink_to(include.absolute())
+    return str(link)
 
 
 def stand_in(file: Path, place: Path) -> list[str]:
     """Writes a source at `place` that means what `file` does. Returns the options that it needs."""
-    path = os.fsencode(file.absolute())
-    if not re.search(rb'["\r\n]', path) and not is_wide(file):
-        place.write_bytes(b'#include "%s"\n' % path)
+    name = UNQUOTABLE.sub("_", str(file.absolute()))
+    if name == str(file.absolute()) and not is_wide(file):
+        place.write_bytes(b'#include "%s"\n' % os.fsencode(name))
         return []
-    # No #include can name or read this one, so it is copied under its own name.
-    name = b"".join(b"\\%03o" % byte for byte in path)
-    place.write_bytes(b'#line 1 "%s"\n%s' % (name, read_text(file).encode()))
-    return ["-iquote", str(file.absolute().parent)]
+    # No #include can name or read this one, so it is copied.
+    place.write_bytes(b'#line 1 "%s"\n%s' % (os.fsencode(name), read_text(file).encode()))
+    return ["-iquote", quotable(file.absolute().parent, place.parent)]
 
 
 def is_wide(file: Path) -> bool:
     return file.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
+def is_plain_throughout(path: Path) -> bool:
+    return is_plain(path) and is_plain(path.resolve())
+
+
 def made_plain(flags: list[str], files: list[Path], folder: Path) -> tuple[list[str], list[Path]]:
     """The same flags and files, for nvcc. The path of `folder` must be plain itself."""
     includes = [flag for flag in flags if flag.startswith("-I") and Path(flag[2:]).is_dir()]
-    if all(is_plain(Path(flag[2:])) for flag in includes):
+    if all(is_plain_throughout(Path(flag[2:])) for flag in includes):
         includes = []  # Otherwise they all go the same way, which keeps them in order.
-    for_preprocessor = list(includes)
+    for_preprocessor = [f"-I{quotable(Path(flag[2:]), folder)}" for flag in includes]
     flags = [flag for flag in flags if flag not in includes]
     plain_files = []
     for number, file in enumerate(files):
-        if is_plain(file) and is_plain(file.resolve()) and not is_wide(file):
+        if is_plain_throughout(file) and not is_wide(file):
             plain_files.append(file)
         else:
             plain_files.append(folder / f"source-{number}{file.suffix}")

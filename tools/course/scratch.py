@@ -58,8 +58,9 @@ def scratch_folder() -> Iterator[Path]:
 def own_tmpdir() -> Iterator[Path]:
     """Meanwhile, temporary files go into one folder, whose path nvcc can take. Not for threads."""
     before = os.environ.get("TMPDIR"), tempfile.tempdir
-    elsewhere = Path(before[0]) if before[0] and is_plain(Path(before[0])) else Path("/tmp")
-    with scratch_folder() if is_plain(SCRATCH) else folder_in(elsewhere.absolute()) as folder:
+    usual = Path(tempfile.gettempdir())
+    elsewhere = usual if is_plain(usual) else Path("/tmp")
+    with scratch_folder() if is_plain(SCRATCH) else folder_in(elsewhere) as folder:
         require_room(folder.parent, ROOM_TO_COMPILE_MB // 2)  # Or nvcc would seem to be broken.
         os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
         try:

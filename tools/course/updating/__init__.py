@@ -74,14 +74,14 @@ class Update:
             for obstacle, place in self.changes.apply().items():
                 was, now = obstacle.relative_to(root), place.relative_to(root)
                 lines.append(f"{was}: Yours was in the way of the course's, and is kept as {now}.")
+            print("".join(f"{line}\n" for line in lines), end="", flush=True)
             clone.set_in_index(self.entries)
             clone.ask("update-ref", "-m", "course update", "HEAD", commit, self.head)
             clone.attempt("update-index", "-q", "--refresh")
-            summary = (
+            print(
                 f"The course is updated to {self.newest[:7]}. Your progress stands; "
                 "./course check --all tries your work against the new checks."
             )
-            print(*lines, summary, sep="\n", flush=True)
         finally:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
 

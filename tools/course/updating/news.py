@@ -42,7 +42,7 @@ def fate(change: Change) -> list[str]:
     elif change.outcome is Outcome.KEPT and change.is_removed:
         said = [f"Your {change.path} is left where it is, though the course has none there."]
     elif change.outcome is Outcome.KEPT:
-        cure = f"git diff {change.path} compares them"
+        cure = f"git diff @{{upstream}} {change.path} compares them"
         if is_starter(change.path):
             cure = f"./course reset {change.exercise} gives the new one, and keeps a copy of yours"
         said = [f"Your {change.path} clashes with the course's, and is left as it is; {cure}."]
