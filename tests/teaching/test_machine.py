@@ -94,7 +94,7 @@ class Machine(CopyCase):
         small = "mount -t tmpfs -o size={} none build/scratch"
         for words in (["check", "fahrenheit"], ["check", "--all"], ["watch"]):
             self.assert_no_verdict(self.after_mounting(small.format("1m"), *words), "is full")
-        filling = f"{small.format('20m')} && export MISHAP='cat /dev/zero > filler'"
+        filling = f"{small.format('48m')} && export MISHAP='cat /dev/zero > filler'"
         self.assert_no_verdict(self.after_mounting(filling, "check", "fahrenheit"), "is full")
 
     @needs_mounts

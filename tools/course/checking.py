@@ -67,7 +67,7 @@ def compiler_for(nvcc: Path, *, simulate: bool) -> Compiler:
     try:
         gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
         return Compiler(nvcc, find_system_folders(nvcc), gpu)
-    except (ProbeError, subprocess.CalledProcessError) as error:
+    except (CourseError, ProbeError, subprocess.CalledProcessError) as error:
         cause = gist(getattr(error, "stderr", None) or str(error))
         raise MachineError(f"nvcc does not work ({cause}); see ./course doctor") from error
 
@@ -76,7 +76,7 @@ def gist(words: str) -> str:
     """The lines of a compiler's output that are likeliest to name the cause."""
     lines = [line.strip() for line in words.splitlines() if line.strip()]
     telling = [line for line in lines if re.search("error|fatal", line, re.IGNORECASE)]
-    return "; ".join(telling[:2] or lines[-2:]) or "it gave no reason"
+    return "; ".join(lines if len(lines) <= 4 else telling[:4] or lines[-4:]) or "it gave no reason"
 
 
 def blames_a_line(words: str, names: Iterable[str]) -> bool:

@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 
 from .compiling import find_system_folders
-from .project import BUILD, ROOT, write_whole
+from .project import BUILD, ROOT, CourseError, write_whole
 
 FOR_CLANGD = BUILD / "editors/clangd/compile_commands.json"
 FOR_CPPTOOLS = BUILD / "editors/cpptools/compile_commands.json"  # Microsoft's C/C++ extension.
@@ -71,7 +71,7 @@ def write_database(path: Path, files: list[Path], for_c: list[str], for_cuda: li
 
 def inform_editors(nvcc: Path, system_folders: tuple[Path, ...] | None = None) -> None:
     """No command fails for an editor's sake."""
-    with contextlib.suppress(OSError, subprocess.CalledProcessError):
+    with contextlib.suppress(OSError, CourseError, subprocess.CalledProcessError):
         folders = system_folders or find_system_folders(nvcc)
         files = source_files()
         write_database(FOR_CLANGD, files, *clang_commands(folders))

@@ -127,7 +127,7 @@ class Clone:
         self.ask("read-tree", head, GIT_INDEX_FILE=str(index))
         self.set_in_index(entries, GIT_INDEX_FILE=str(index))
         tree = self.ask("write-tree", GIT_INDEX_FILE=str(index))
-        someone = {}
+        someone: dict[str, str] = {}
         for role in ("AUTHOR", "COMMITTER"):
             if not self.answer("var", f"GIT_{role}_IDENT"):
                 someone |= {f"GIT_{role}_NAME": "course update", f"GIT_{role}_EMAIL": "none"}
