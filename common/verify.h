@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // Fills device memory with a NaN, so that an element that the kernel forgets cannot pass.
 void poison(void *device_memory, size_t bytes);

@@ -14,10 +14,10 @@ endforeach
 
 # The slowest go first. A handout has none of those in teaching/, which hold answers.
 scripts = ['lessons', 'mistakes', 'setup', 'bad_input', 'course', 'fuzzing', 'on_gpu', 'fast_search',
-           'search', 'warpsim', 'schedules', 'files', 'gains']
+           'search', 'warpsim', 'schedules', 'files', 'gains', 'editors', 'sim_names']
 if fs.is_dir('teaching')
   scripts = ['grading', 'book', 'exercises', 'verdicts', 'handing_out', 'studying', 'checker', 'page',
-             'submissions'] + scripts
+             'machine', 'updating', 'submissions', 'marks'] + scripts
 endif
 priority = 100
 foreach name : scripts
