@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 from .exercises import exercise_folders
-from .probe import ProbeError, find_architectures
+from .finding import dotted
+from .probe import ProbeError, find_architectures, find_driver, lacks_code
 from .project import BUILD, ROOT, WRONG, CourseError, locked, say
-from .toolchain import Toolchain, dotted, set_up
+from .toolchain import Toolchain, set_up
+from .trial import require_room
 
 
 def read_stamp(path: Path) -> dict[str, object]:
@@ -54,6 +56,8 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
         return
 
     say(f"Configuring {folder.name}/ for compute capability {', '.join(map(str, architectures))}")
+    if warning := lacks_code(tools.nvcc.version, architectures, find_driver()):
+        say(f"warning: {warning}")
     stamp_path.unlink(missing_ok=True)
     (folder / "build.ninja").unlink(missing_ok=True)
     shutil.rmtree(folder / "meson-private", ignore_errors=True)  # Its memory of the old tools.
@@ -70,6 +74,7 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
     )
     if result.returncode != 0:
         say(result.stdout + result.stderr)
+        require_room(folder)
         raise CourseError("Meson could not set up the build; ./course doctor may say why")
     stamp_path.write_text(json.dumps(stamp), encoding="utf-8")
 
@@ -105,5 +110,6 @@ def build(
         if "no work to do" not in plan.stdout:
             built = subprocess.run(ninja, env=tools.environment(), stdout=sys.stderr, check=False)
             if built.returncode != 0:
+                require_room(folder)
                 raise CourseError("the build failed; the first error above says where", WRONG)
     return tools, folder

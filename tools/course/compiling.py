@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .exercises import Exercise
-from .project import ROOT, read_text
+from .project import ROOT, CourseError, read_text, say
 from .simulate import FOR_WARPSIM, USUAL_ARCHITECTURE
+from .trial import included_files as included_files
 
 MOST_SOURCE_BYTES = 1 << 20
 HEADERS = [*sorted((ROOT / "tools/checker/include").glob("*.h")), ROOT / "common/check.h"]
@@ -44,7 +45,10 @@ class Compiler:
 def find_system_folders(nvcc: Path) -> tuple[Path, ...]:
     """Asked to be talkative, the preprocessor lists where it looks."""
     command = [str(nvcc), "-E", "-Xcompiler=-v", "-x", "c++", os.devnull]
-    listing = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+    listing = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if listing.returncode != 0:
+        say(listing.stderr)
+        raise CourseError(f"{nvcc} does not work, for the reason above; see ./course doctor")
     folders = re.findall(r"^ (/.*)$", listing.stderr, re.MULTILINE)
     return tuple(Path(folder).resolve() for folder in folders if os.path.isdir(folder))  # noqa: PTH112
 
@@ -59,12 +63,6 @@ def lay_out(source: Path, exercise: Exercise, folder: Path, called: Path | None)
     can_be_quoted = called and str(called).isprintable() and not set(str(called)) & set('"\\')
     first_line = f'#line 1 "{called}"\n' if can_be_quoted else ""
     (folder / f"{exercise.name}.cu").write_text(first_line + read_text(source), encoding="utf-8")
-
-
-def included_files(rule: str) -> list[str]:
-    """nvcc writes a Makefile's rule, with one file on each line after the source."""
-    names = [line.rstrip("\\").strip().replace("\\ ", " ") for line in rule.splitlines()[1:]]
-    return [name for name in names if name]
 
 
 def forbidden_include(files: set[Path], compiler: Compiler, allowed: frozenset[str]) -> str | None:

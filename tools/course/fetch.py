@@ -3,18 +3,40 @@
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from .project import ROOT, TOOLCHAIN, CourseError, locked, say
+from .project import ROOT, TOOLCHAIN, CourseError, locked, say, write_whole
 
 PIP_URL = "https://bootstrap.pypa.io/pip/zipapp/pip-24.3.1.pyz"
 PIP_SHA256 = "c59df64b826d5baa978829fd1e1b3ea2e748f73dce7cce58d09aa28a1c9323a7"
+
+# NVIDIA has wheels for both, and pip takes this machine's. conda-forge has its own names for them.
+CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
+
+CUDA_WHEELS = {
+    "13.0": [
+        "nvidia-cuda-nvcc==13.0.88",
+        "nvidia-cuda-crt==13.0.88",
+        "nvidia-nvvm==13.0.88",
+        "nvidia-cuda-runtime==13.0.96",
+        "nvidia-cuda-cccl==13.0.85",
+    ],
+    "13.5": [
+        "nvidia-cuda-nvcc==13.5.37",
+        "nvidia-cuda-crt==13.5.37",
+        "nvidia-nvvm==13.5.37",
+        "nvidia-cuda-runtime==13.5.76",
+        "nvidia-cuda-cccl==13.3.5.0.6",
+    ],
+}
 
 MESON_LAUNCHER = """\
 #!/usr/bin/env python3
@@ -56,12 +78,14 @@ def download_pip(target: Path, url: str, sha256: str) -> Path:
     return target
 
 
-def run_installer(command: list[str], what: str) -> None:
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+def run_installer(command: list[str], what: str, environment: dict[str, str] | None = None) -> None:
+    result = subprocess.run(
+        command, env=environment, capture_output=True, text=True, errors="replace", check=False
+    )
     if result.returncode != 0:
-        last_words = (result.stderr.strip() or result.stdout.strip() or "?").splitlines()[-1]
+        say((result.stdout + result.stderr).strip() or f"Status {result.returncode}, and no word.")
         raise CourseError(
-            f"cannot fetch {what} ({last_words}); check the network, or install it yourself"
+            f"cannot fetch {what}, for the reason above; mend that, or install it yourself"
         )
 
 
@@ -80,26 +104,47 @@ def install_ninja(folder: Path) -> None:
     install_wheels(folder, ["ninja==1.13.2"])
 
 
-def install_cuda_13(folder: Path) -> None:
-    pins = ["nvidia-cuda-nvcc==13.0.88", "nvidia-cuda-crt==13.0.88", "nvidia-nvvm==13.0.88"]
-    install_wheels(folder, [*pins, "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-cccl==13.0.85"])
+def why_no_cuda(glibc: tuple[int, ...]) -> str | None:
+    if platform.machine() not in CONDA_PLATFORMS:
+        return f"there is no nvcc for {platform.machine()}; use an x86-64 or aarch64 machine"
+    if not glibc:
+        return "nvcc needs glibc, which this Linux lacks; use a container of Debian or the like"
+    return None
+
+
+def install_cuda_13(version: str, folder: Path) -> None:
+    install_wheels(folder, CUDA_WHEELS[version])
     # nvcc expects an installed toolkit's names, and a wheel cannot hold links.
     toolkit = folder / "nvidia/cu13"
     (toolkit / "lib64").symlink_to("lib")
     (toolkit / "lib/libcudart.so").symlink_to("libcudart.so.13")
 
 
+def install_from_conda_forge(folder: Path, pins: list[str], what: str) -> None:
+    """The user's own client comes first, since it knows their mirror."""
+    if client := shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda"):
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        run_installer([client, "create", "--yes", "--prefix", str(folder), *channel, *pins], what)
+    else:
+        command = [sys.executable, "-S", "-m", "course.conda", str(folder), *pins]
+        run_installer(command, what, environment_with(RATTLER))
+
+
 def install_cuda_12(folder: Path) -> None:
-    """NVIDIA's wheels of CUDA 12 have no nvcc, so this one comes from conda-forge."""
-    client = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
-    if client is None:
-        raise CourseError(
-            "this driver needs CUDA 12, which takes micromamba or conda to fetch; install one of "
-            "those or the CUDA 12 Toolkit, or update the driver to 580 or later"
-        )
+    """NVIDIA's wheels of CUDA 12 have no nvcc."""
     pins = ["cuda-nvcc-tools=12.9.86", "cuda-nvcc-impl=12.9.86", "cuda-cudart-dev=12.9.79"]
-    channel = ["--override-channels", "--channel", "conda-forge"]
-    run_installer([client, "create", "--yes", "--prefix", str(folder), *channel, *pins], "CUDA 12")
+    install_from_conda_forge(folder, pins, "the CUDA 12 Toolkit")
+
+
+def install_gcc(folder: Path) -> None:
+    """It brings the headers of an old glibc, and what it builds runs on any later one."""
+    target = CONDA_PLATFORMS[platform.machine()]
+    pins = [f"gxx_impl_{target}=13.4.0", f"sysroot_{target}=2.28"]
+    install_from_conda_forge(folder, pins, "a g++ that nvcc accepts")
+    # This would tie each program to the folder, and fails to link if its path has a space.
+    for specs in folder.glob("lib/gcc/*/*/specs"):
+        lines = specs.read_text(encoding="utf-8")
+        write_whole(specs, lines.replace(f"%{{!static:-rpath {folder}/lib}}", ""))
 
 
 @dataclass(frozen=True)
@@ -121,7 +166,7 @@ class Package:
         (TOOLCHAIN / "bin").mkdir(parents=True, exist_ok=True)
         self.install(folder)
         program = folder / self.program
-        if program.name != "nvcc":  # nvcc finds its parts from its own path, so it takes no link.
+        if self in (MESON, NINJA):  # A compiler finds its parts from its path, so it takes no link.
             link = TOOLCHAIN / "bin" / program.name
             link.unlink(missing_ok=True)
             link.symlink_to(os.path.relpath(program, link.parent))
@@ -131,12 +176,19 @@ class Package:
 
 MESON = Package("Meson 1.13.1", "1 MB", "meson-1.13.1", "bin/meson", install_meson)
 NINJA = Package("Ninja 1.13.2", "under 1 MB", "ninja-1.13.2", "bin/ninja", install_ninja)
-CUDA_13 = Package(
+CUDA_13_0 = Package(
     "nvcc and cudart 13.0 from NVIDIA's wheels",
     "105 MB to download, 280 MB on disk",
     "cuda-13.0",
     "nvidia/cu13/bin/nvcc",
-    install_cuda_13,
+    partial(install_cuda_13, "13.0"),
+)
+CUDA_13_5 = Package(
+    "nvcc and cudart 13.5 from NVIDIA's wheels",
+    "about 350 MB on disk",
+    "cuda-13.5",
+    "nvidia/cu13/bin/nvcc",
+    partial(install_cuda_13, "13.5"),
 )
 CUDA_12 = Package(
     "nvcc and cudart 12.9 from conda-forge",
@@ -145,11 +197,18 @@ CUDA_12 = Package(
     "bin/nvcc",
     install_cuda_12,
 )
+GCC = Package(
+    "g++ 13.4 for nvcc, with the headers of glibc 2.28, from conda-forge",
+    "about 710 MB on disk",
+    "cuda-host-gcc-13.4",
+    f"bin/{platform.machine()}-conda-linux-gnu-g++",
+    install_gcc,
+)
 
 
 @dataclass(frozen=True)
 class Library:
-    """Python packages that only the book needs."""
+    """Python packages that few commands need."""
 
     pins: tuple[str, ...]
     size: str
@@ -157,6 +216,7 @@ class Library:
 
 MKDOCS = Library(("mkdocs-material==9.6.23", "mkdocs==1.6.1"), "about 130 MB on disk")
 MATPLOTLIB = Library(("matplotlib==3.10.7",), "about 130 MB on disk")
+RATTLER = Library(("py-rattler==0.28.0",), "about 80 MB on disk")
 
 
 def library_folder(library: Library) -> Path:
@@ -172,9 +232,12 @@ def library_folder(library: Library) -> Path:
     return folder
 
 
+def environment_with(library: Library) -> dict[str, str]:
+    path = os.pathsep.join(map(str, [library_folder(library), ROOT / "tools"]))
+    return dict(os.environ, PYTHONPATH=path)
+
+
 def run_with(library: Library, arguments: list[str]) -> int:
     """Runs Python with the library on its path, and none of the machine's own packages."""
-    path = os.pathsep.join(map(str, [library_folder(library), ROOT / "tools"]))
-    environment = dict(os.environ, PYTHONPATH=path)
-    command = [sys.executable, "-S", *arguments]
+    command, environment = [sys.executable, "-S", *arguments], environment_with(library)
     return subprocess.run(command, env=environment, stdout=sys.stderr, check=False).returncode

@@ -53,7 +53,7 @@ def find_driver() -> Driver | None:
 
 
 def ask(command: list[str]) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode != 0:
         raise ProbeError(f"{command[0]} does not work: {(result.stderr or result.stdout).strip()}")
     return result.stdout
@@ -90,6 +90,23 @@ def choose_architectures(wanted: str, known: list[int], gpus: list[Gpu]) -> list
             f"choose auto, or from {', '.join(choices)}"
         )
     return sorted({int(name) for name in names})
+
+
+def lacks_code(nvcc: tuple[int, ...], architectures: list[int], driver: Driver | None) -> str:
+    """Says so if a GPU here could not run such a build.
+
+    A driver runs the machine code of any nvcc of its major version, but not a newer one's PTX.
+    """
+    if driver is None or nvcc[:2] <= driver.cuda_version:
+        return ""
+    for gpu in driver.gpus:
+        fits = any(c // 10 == gpu.capability // 10 and c <= gpu.capability for c in architectures)
+        if gpu.capability >= OLDEST_CAPABILITY and not fits:
+            return (
+                f"this build has no machine code for the {gpu.name}, and the driver is too old to "
+                "compile this nvcc's PTX; to run it here, build with --arch auto"
+            )
+    return ""
 
 
 def find_architectures(wanted: str, nvcc: list[str]) -> list[int]:
