@@ -70,6 +70,18 @@ def all_hosts() -> list[Path]:
     return installed_hosts() + ([fetched] if fetched else [])
 
 
+def hosts_for(nvcc: Path) -> list[Path | None]:
+    """In the order in which they are tried. None is the one that nvcc takes by itself."""
+    if os.environ.get("NVCC_CCBIN"):
+        return [None, *all_hosts()]
+    usual = shutil.which("gcc") and shutil.which("g++")  # None stands for this one.
+    others = [host for host in installed_hosts() if str(host) != usual]
+    fetched = fetch.GCC.installed()
+    if fetched and nvcc in (toolkit.installed() for toolkit in TOOLKITS):
+        return [fetched, None, *others]  # It was fetched because the others would not do.
+    return [None, *others, *([fetched] if fetched else [])]
+
+
 def oldest_gcc() -> int:
     """The major version of the oldest g++ that is installed, or 0."""
     answers = (
@@ -109,7 +121,7 @@ class Matchmaker:
             nvcc = None if path in self.refused else self.admit(path)
             if nvcc is None:
                 continue
-            for host in [None, *all_hosts()]:
+            for host in hosts_for(path):
                 if (path, host) not in self.causes and (pair := self.try_pair(nvcc, host)):
                     return pair
         return None
@@ -141,7 +153,7 @@ class Matchmaker:
         for variable in FLAG_VARIABLES:
             for path in {path for path, _ in self.causes} if os.environ.get(variable) else []:
                 without = ["env", "-u", variable]
-                for host in [None, *all_hosts()]:
+                for host in hosts_for(path):
                     try:
                         try_nvcc([*without, *command_for(path, host)])
                     except TrialError:
