@@ -1,6 +1,10 @@
 // Stands in for libcuda.so.1 as far as set-up asks it: a driver for CUDA_VERSION, with one T4.
 #include <stdio.h>
 
+#ifndef CUDA_VERSION
+#define CUDA_VERSION 12040
+#endif
+
 int cuDriverGetVersion(int *version) {
     *version = CUDA_VERSION;
     return 0;

@@ -47,9 +47,10 @@ def lines_marked(source, mark):
 
 
 class SimCase(Case):
-    def simulate(self, program, *arguments, options=()):
+    def simulate(self, program, *arguments, options=(), env=None):
         """Returns the finished process, and the report."""
         report = self.folder / "report.json"
-        result = run(WARPSIM, "--report", report, *options, program, *arguments, timeout=900)
+        command = [WARPSIM, "--report", report, *options, program, *arguments]
+        result = run(*command, env=env, timeout=900)
         self.assertNotRegex(result.stderr, "Sanitizer|runtime error")
         return result, json.loads(report.read_text())

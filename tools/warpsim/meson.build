@@ -1,5 +1,6 @@
 warpsim_options = {
-    'c_args': ['-D_GNU_SOURCE', '-fno-strict-aliasing'],
+    # A compiler for aarch64 may otherwise fuse a multiply with an add, and round only once.
+    'c_args': ['-D_GNU_SOURCE', '-fno-strict-aliasing', '-ffp-contract=off'],
     'override_options': ['optimization=3'],
     'gnu_symbol_visibility': 'hidden',
 }
@@ -17,6 +18,7 @@ warpsim_core = static_library('warpsim_core',
     'memory/describe.c', 'memory/managed.c', 'memory/region.c', 'check/bounds.c',
     'check/copy_groups.c',
     'check/copies.c', 'check/history.c', 'check/host_access.c', 'check/host_io.c',
+    'check/host_cpu.c',
     'check/order.c', 'check/race.c', 'check/race_report.c', 'check/thread_order.c',
     'check/unset.c', 'report/counters.c', 'report/findings.c', 'report/host_place.c',
     'report/json.c', 'report/report.c', 'report/trace.c', 'machine/tracing.c',

@@ -2,15 +2,18 @@
 
 #include "api/runtime.h"
 #include "base/settings.h"
+#include "check/host_cpu.h"
 #include "check/race.h"
 #include "report/report.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
-enum { OPEN = PROT_READ | PROT_WRITE, MOST_STEPS = 20000, MALLOC_HEADER = 16 };
+enum { OPEN = PROT_READ | PROT_WRITE, MALLOC_HEADER = 16 };
+
+// Each step costs two signals. Past these, a page is judged by the first access to it.
+enum { MOST_STEPS_FOR_MISTAKES = 20000, MOST_STEPS_FOR_THE_MODEL = 500000 };
 
 static struct sigaction earlier_handlers[NSIG];
 
@@ -18,8 +21,10 @@ static bool is_contested(const Region *region) {
     return region->guard.last_work > host_knows.all_up_to;
 }
 
+// All of the host's pages that hold any of these bytes.
 static void protect(const Region *region, uint64_t offset, uint64_t bytes, int protection) {
-    mprotect(region->data + offset / PAGE * PAGE, round_up(bytes, PAGE), protection);
+    uint64_t start = host_page_start(offset);
+    mprotect(region->data + start, round_up(offset + bytes, host_page()) - start, protection);
 }
 
 static void lower(Region *region) {
@@ -78,39 +83,31 @@ typedef struct Fault {
     const void *instruction;
 } Fault;
 
-#ifdef __x86_64__
-enum { TRAP_FLAG = 0x100 };
-
-static Fault fault_from(const ucontext_t *context) {
-    const greg_t *registers = context->uc_mcontext.gregs;
-    return (Fault){.writes = registers[REG_ERR] & 2,
-                   .instruction = (const void *)registers[REG_RIP]};
-}
-
-static bool set_single_step(ucontext_t *context, bool on) {
-    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
-    *flags = on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
-    return true;
-}
-#else
-// Elsewhere every fault is taken for a read, and only the first on each page is seen.
-static Fault fault_from(const ucontext_t *context) {
-    (void)context;
-    return (Fault){0};
-}
-
-static bool set_single_step(ucontext_t *context, bool on) {
-    (void)context;
-    (void)on;
-    return false;
-}
-#endif
-
 // Pages that are open for one instruction, which may touch several.
 static _Thread_local struct {
-    void *pages[8];
+    struct {
+        void *start;
+        int afterwards; // The protection to put back.
+    } pages[8];
     size_t count;
+    uint64_t ever;
 } stepping;
+
+uint64_t guard_steps_taken(void) {
+    return stepping.ever;
+}
+
+// Has the page closed again after this instruction, if that can be done.
+static bool watch(Fault fault, const ucontext_t *context, int afterwards, int *steps_left) {
+    if (*steps_left == 0 || stepping.count == COUNT_OF(stepping.pages) || !cpu_can_step(context)) {
+        return false;
+    }
+    stepping.pages[stepping.count].start = (void *)host_page_start(fault.address);
+    stepping.pages[stepping.count++].afterwards = afterwards;
+    stepping.ever++;
+    --*steps_left;
+    return true;
+}
 
 static _Noreturn void report_forbidden(Fault fault) {
     const Region *region = fault.region;
@@ -152,9 +149,26 @@ static void report_too_early(Fault fault, Conflict other) {
     }
 }
 
+// A write brings back one page of the model. The host's page may hold several, and stays watched
+// while any of them is on the device, so that the counts are the same on every host.
+static void bring_back(Fault fault, const ucontext_t *context, bool watched) {
+    static int steps_left = MOST_STEPS_FOR_THE_MODEL;
+    Region *region = fault.region;
+    uint64_t offset = fault.address - region->base;
+    region->page_on_device[offset / PAGE] = false;
+    uint8_t *neighbours = region->page_on_device + host_page_start(offset) / PAGE;
+    size_t count =
+        round_up(smaller(host_page(), region->size - host_page_start(offset)), PAGE) / PAGE;
+    if (!watched && memchr(neighbours, true, count) != NULL &&
+        !watch(fault, context, PROT_READ, &steps_left)) {
+        memset(neighbours, false, count);
+    }
+}
+
 // The host has touched a guarded page. Find out whether that is a mistake, and let it go on.
-static void admit(Fault fault, ucontext_t *context) {
-    static int steps_left = MOST_STEPS;
+static void admit(Fault fault, const ucontext_t *context) {
+    static int steps_left = MOST_STEPS_FOR_MISTAKES;
+    bool watched = false;
     Region *region = fault.region;
     uint64_t offset = fault.address - region->base;
     if (is_contested(region)) {
@@ -168,17 +182,14 @@ static void admit(Fault fault, ucontext_t *context) {
             return;
         }
         // Something else on this page may still be a mistake: then watch each instruction.
-        Span page = {.writes = fault.writes, .offset = offset / PAGE * PAGE, .rows = 1};
-        page.width = smaller(PAGE, region->size - page.offset);
-        if (history_conflict(region, page, &host_knows, false).work != 0 && steps_left > 0 &&
-            stepping.count < COUNT_OF(stepping.pages) && set_single_step(context, true)) {
-            stepping.pages[stepping.count++] = region->data + page.offset;
-            steps_left--;
-        }
+        Span page = {.writes = fault.writes, .offset = host_page_start(offset), .rows = 1};
+        page.width = smaller(host_page(), region->size - page.offset);
+        watched = history_conflict(region, page, &host_knows, false).work != 0 &&
+                  watch(fault, context, PROT_NONE, &steps_left);
     }
     bool writes = fault.writes || fault.instruction == NULL;
     if (writes && region->kind == REGION_MANAGED) {
-        region->page_on_device[offset / PAGE] = false;
+        bring_back(fault, context, watched);
     }
     protect(region, offset, 1, writes ? OPEN : PROT_READ);
 }
@@ -194,19 +205,25 @@ static void pass_on(int number, siginfo_t *info) {
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     runtime_lock();
-    Fault fault = fault_from(context);
-    fault.address = (uint64_t)info->si_addr;
+    if (stepping.count > 0) {
+        cpu_end_step(context);
+    }
+    Fault fault = {.address = (uint64_t)info->si_addr, .instruction = cpu_instruction(context)};
     fault.region = number == SIGSEGV && info->si_code > 0 ? region_near(fault.address) : NULL;
+    fault.writes = fault.region != NULL && cpu_was_writing(context);
     if (number == SIGTRAP && stepping.count > 0) {
-        set_single_step(context, false);
-        while (stepping.count > 0) {
-            mprotect(stepping.pages[--stepping.count], PAGE, PROT_NONE);
+        for (size_t at = 0; at < stepping.count; at++) {
+            mprotect(stepping.pages[at].start, host_page(), stepping.pages[at].afterwards);
         }
+        stepping.count = 0;
     } else if (fault.region == NULL || fault.region->kind == REGION_REGISTERED) {
         pass_on(number, info);
     } else if (region_is_hosts(fault.region) && !fault.region->freed &&
                fault.address - fault.region->base < round_up(fault.region->size, PAGE)) {
         admit(fault, context);
+        if (stepping.count > 0) {
+            cpu_start_step(context);
+        }
     } else {
         report_forbidden(fault);
     }

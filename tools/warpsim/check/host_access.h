@@ -14,3 +14,6 @@ void guard_lower_all(void);
 
 // Control is going back to the program.
 void guard_raise_all(void);
+
+// How often this thread has had a page opened for one instruction alone.
+uint64_t guard_steps_taken(void);

@@ -2,11 +2,14 @@
 // usual ways to read and write files touch their buffers first, as the program's own code would.
 #undef _FORTIFY_SOURCE
 #include "api/runtime.h"
+#include "check/host_access.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
 
-static void touch(const void *buffer, size_t bytes, bool writes) {
+// Returns whether a page has closed again behind the touch, as one does that is being watched.
+static bool touch(const void *buffer, size_t bytes, bool writes) {
+    uint64_t steps = guard_steps_taken();
     uint64_t start = (uint64_t)buffer;
     for (uint64_t at = start; region_may_be_at(at) && at - start < bytes;
          at = round_up(at + 1, PAGE)) {
@@ -16,6 +19,13 @@ static void touch(const void *buffer, size_t bytes, bool writes) {
             (void)*(const volatile uint8_t *)at;
         }
     }
+    return guard_steps_taken() != steps;
+}
+
+static void under_lock(void (*action)(void)) {
+    runtime_lock();
+    action();
+    runtime_unlock();
 }
 
 #define TOUCHING(type, name, parameters, arguments, bytes, writes)                                 \
@@ -25,8 +35,13 @@ static void touch(const void *buffer, size_t bytes, bool writes) {
         if (real == NULL) {                                                                        \
             *(void **)&real = dlsym(RTLD_NEXT, #name);                                             \
         }                                                                                          \
-        touch(buffer, bytes, writes);                                                              \
-        return real arguments;                                                                     \
+        if (!touch(buffer, bytes, writes)) {                                                       \
+            return real arguments;                                                                 \
+        }                                                                                          \
+        under_lock(guard_lower_all);                                                               \
+        type result = real arguments;                                                              \
+        under_lock(guard_raise_all);                                                               \
+        return result;                                                                             \
     }
 
 TOUCHING(ssize_t, read, (int file, void *buffer, size_t count), (file, buffer, count), count, true)

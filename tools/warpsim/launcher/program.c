@@ -63,6 +63,9 @@ static Needs find_needs(const Elf *elf) {
     return needs;
 }
 
+// The linker gives this name to the header of our own executable.
+extern const Elf64_Ehdr __ehdr_start; // NOLINT(bugprone-reserved-identifier)
+
 Phrase program_obstacle(const char *path) {
     Elf elf = {.file = fopen(path, "rb")};
     if (elf.file == NULL) {
@@ -74,6 +77,10 @@ Phrase program_obstacle(const char *path) {
         needs = find_needs(&elf);
     }
     fclose(elf.file);
+    // An emulator might start it, but could not load our libraries into it.
+    if ((needs.cudart || needs.has_kernels) && elf.header.e_machine != __ehdr_start.e_machine) {
+        return phrase("it was built for another kind of processor; build it again on this machine");
+    }
     if (needs.unsupported.text[0] == '\0' && needs.has_kernels && !needs.cudart) {
         return phrase(
             "it has a static cudart, which cannot be replaced; build it with nvcc -cudart "

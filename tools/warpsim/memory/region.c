@@ -4,14 +4,18 @@
 #include "check/race.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
-// Linux puts programs, libraries and heaps above this range or below it.
-static const uint64_t ARENA = (uint64_t)0x2000 << 32;
-static const uint64_t ARENA_END = (uint64_t)0x4f00 << 32;
+// Linux puts programs, libraries and heaps above this range or below it. That is with addresses of
+// 47 bits or more. On aarch64 it may have 42 or 39, and then all is smaller in proportion.
+static uint64_t arena = (uint64_t)0x2000 << 32;
+static uint64_t arena_end = (uint64_t)0x4f00 << 32;
+static int missing_bits;
+enum { MOST_MISSING_BITS = 8, ALIGNMENT_BITS = 21 };
 
 Regions host_regions;
 static Regions in_arena; // In order of address.
-static uint64_t next_address = ARENA;
+static uint64_t next_address;
 static uint64_t used;
 
 uint64_t memory_cap(void) {
@@ -27,9 +31,40 @@ static uint64_t cost_of(RegionKind kind, uint64_t size) {
     return kind == REGION_PINNED || kind == REGION_REGISTERED ? 0 : round_up(size, 512);
 }
 
+uint64_t host_page(void) {
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t host_page_start(uint64_t address) {
+    return address / host_page() * host_page();
+}
+
+static bool map_at(uint64_t address, uint64_t bytes) {
+    void *memory = mmap((void *)address, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    if (memory != MAP_FAILED && (uint64_t)memory != address) { // An old Linux ignores the flag.
+        munmap(memory, bytes);
+    }
+    return (uint64_t)memory == address;
+}
+
+static void place_arena(void) {
+    for (int bits = 0; bits <= MOST_MISSING_BITS; bits++) {
+        if (map_at(arena_end >> bits, host_page())) {
+            munmap((void *)(arena_end >> bits), host_page());
+            missing_bits = bits;
+            break;
+        }
+    }
+    arena >>= missing_bits;
+    arena_end >>= missing_bits;
+    next_address = arena;
+}
+
 // At first there is room for any int index to stray, and less as the arena fills.
 static uint64_t margin(void) {
-    return (uint64_t)1 << (in_arena.count < 256 ? 35 : in_arena.count < 8192 ? 29 : 21);
+    int bits = in_arena.count < 256 ? 35 : in_arena.count < 8192 ? 29 : ALIGNMENT_BITS;
+    return (uint64_t)1 << larger(bits - missing_bits, ALIGNMENT_BITS);
 }
 
 static bool give_storage(Region *region) {
@@ -39,25 +74,26 @@ static bool give_storage(Region *region) {
         return region->data != NULL && region->state != NULL;
     }
     uint64_t bytes = round_up(region->size, PAGE);
-    void *memory = mmap((void *)region->base, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    if ((uint64_t)memory != region->base) {
+    if (!map_at(region->base, round_up(bytes, host_page()))) {
         return false;
     }
-    region->data = memory;
+    region->data = (uint8_t *)region->base;
     *APPEND(host_regions) = region;
     if (region->kind == REGION_MANAGED) {
         region->page_on_device = allocate(bytes / PAGE, 1);
         for (uint64_t word = 0; word < bytes / 4; word++) {
-            ((uint32_t *)memory)[word] = MANAGED_FILLER;
+            ((uint32_t *)region->base)[word] = MANAGED_FILLER;
         }
     }
     return true;
 }
 
 Region *region_new(RegionKind kind, uint64_t size, HostPlace place) {
+    if (next_address == 0) {
+        place_arena();
+    }
     uint64_t base = next_address + margin();
-    if (size >= ARENA_END - smaller(base, ARENA_END) || used + cost_of(kind, size) > memory_cap()) {
+    if (size >= arena_end - smaller(base, arena_end) || used + cost_of(kind, size) > memory_cap()) {
         return NULL;
     }
     Region *region = allocate(1, sizeof(Region));
@@ -68,7 +104,7 @@ Region *region_new(RegionKind kind, uint64_t size, HostPlace place) {
         free(region);
         return NULL;
     }
-    next_address = round_up(base + size, 1 << 21) + margin();
+    next_address = round_up(base + size, 1 << ALIGNMENT_BITS) + margin();
     used += cost_of(kind, size);
     return *APPEND(in_arena) = region;
 }
@@ -92,7 +128,7 @@ void region_free(Region *region, HostPlace place) {
     if (!region_is_hosts(region)) {
         free(region->data);
     } else if (region->kind != REGION_REGISTERED) {
-        munmap(region->data, round_up(region->size, PAGE));
+        munmap(region->data, round_up(region->size, host_page()));
     }
     history_free(region);
     free(region->state);
@@ -125,11 +161,11 @@ Region *region_first_unfreed(void) {
 }
 
 bool region_may_be_at(uint64_t address) {
-    return address >= ARENA && address < ARENA_END;
+    return address >= arena && address < arena_end;
 }
 
 Region *region_near(uint64_t address) {
-    if (address < ARENA || address >= next_address) {
+    if (in_arena.count == 0 || address < arena || address >= next_address) {
         for (size_t at = 0; at < host_regions.count; at++) {
             if (region_holds(host_regions.at[at], address, 1)) {
                 return host_regions.at[at];
@@ -150,7 +186,7 @@ Region *region_near(uint64_t address) {
 }
 
 bool host_has_mapped(uint64_t address, uint64_t bytes) {
-    uint64_t start = address / PAGE * PAGE;
+    uint64_t start = host_page_start(address);
     return address + bytes >= address &&
            msync((void *)start, address + bytes - start, MS_ASYNC) == 0;
 }

@@ -72,6 +72,10 @@ static inline bool region_is_hosts(const Region *region) {
     return region->kind >= REGION_MANAGED && region->kind <= REGION_REGISTERED;
 }
 
+// The host's own pages are 4, 16 or 64 KB. PAGE is the model's, and the same everywhere.
+uint64_t host_page(void);
+uint64_t host_page_start(uint64_t address);
+
 bool host_has_mapped(uint64_t address, uint64_t bytes);
 
 // describe.c

@@ -91,9 +91,18 @@ static Site frame_site(void *frame) {
         strncmp(object->l_name, "/usr/lib", 8) == 0) {
         return 0;
     }
-    Phrase program = phrase("/proc/%d/exe", (int)getpid());
-    return ask_addr2line(object->l_name[0] != '\0' ? object->l_name : program.text,
-                         (uintptr_t)frame - object->l_addr);
+    uintptr_t address = (uintptr_t)frame - object->l_addr;
+    if (object->l_name[0] != '\0') {
+        return ask_addr2line(object->l_name, address);
+    }
+    // Under an emulator, another process that opened our /proc/PID/exe would find the emulator.
+    int program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (program < 0) {
+        return 0;
+    }
+    Site site = ask_addr2line(phrase("/proc/%d/fd/%d", (int)getpid(), program).text, address);
+    close(program);
+    return site;
 }
 
 Site host_place_site(HostPlace place) {
