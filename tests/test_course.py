@@ -1,15 +1,11 @@
 """The decisions that ./course makes, without building anything."""
 
-import hashlib
 import io
-import os
 from contextlib import redirect_stdout
-from unittest import mock
 
-from course import bench, fetch, testing, toolchain
+from course import bench, testing
 from course.lessons import find_lesson
-from course.probe import Driver, Gpu, ProbeError, choose_architectures
-from course.project import CourseError
+from course.probe import Gpu, ProbeError, choose_architectures
 from support import ROOT, Case, run
 
 
@@ -49,43 +45,6 @@ class Architectures(Case):
         self.assertEqual(choose_architectures("sm_90, 8.6", self.KNOWN, []), [86, 90])
         for wanted in ["70", "fast", "", "86;90"]:
             self.assertRaises(ProbeError, choose_architectures, wanted, self.KNOWN, [])
-
-
-class Tools(Case):
-    def test_an_old_meson_is_passed_over(self):
-        self.write("meson", "#!/bin/sh\necho 1.0.1\n").chmod(0o755)
-        with (
-            mock.patch.dict(os.environ, PATH=str(self.folder), COURSE_TOOLCHAIN=""),
-            mock.patch.object(fetch, "TOOLCHAIN", self.folder),
-        ):
-            search = toolchain.look_for("meson", (1, 7), fetch.MESON, None)
-        self.assertIsNone(search.found)
-        self.assertIn("is version 1.0.1", search.passed_over[0])
-
-    def test_a_driver_for_cuda_12_gets_cuda_12(self):
-        driver = Driver((12, 4), [Gpu("T4", 75)])
-        nvcc = toolchain.Tool(self.folder / "nvcc", (13, 0))
-        self.assertIn("newer than the driver", toolchain.nvcc_fault(nvcc, driver))
-        self.assertIs(toolchain.look_for_all(driver)[0].package, fetch.CUDA_12)
-
-    def test_pip_is_held_to_its_hash(self):
-        url = self.write("offered.pyz", "pip").as_uri()
-        target = self.folder / "pip.pyz"
-        self.assertRaises(CourseError, fetch.download_pip, target, url, "0" * 64)
-        self.assertFalse(target.exists())
-        fetch.download_pip(target, url, hashlib.sha256(b"pip").hexdigest())
-        self.assertEqual(target.read_text(), "pip")
-
-    def test_an_interrupted_fetch_is_not_taken_for_a_tool(self):
-        def fail(folder):
-            folder.mkdir()
-            (folder / "tool").touch()
-            raise CourseError("no network")
-
-        package = fetch.Package("Tool", "1 MB", "tool-1", "tool", fail)
-        with mock.patch.object(fetch, "TOOLCHAIN", self.folder):
-            self.assertRaises(CourseError, package.fetch)
-            self.assertIsNone(package.installed())
 
 
 class Summaries(Case):

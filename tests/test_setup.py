@@ -58,7 +58,6 @@ class FromNothing(Case):
         self.assert_starts(unpacked / "build" / LESSONS[0].target)
 
     @unittest.skipUnless(IN_GIT, "not a git checkout")
-    @unittest.skipUnless(any(map(shutil.which, ["micromamba", "mamba", "conda"])), "no conda")
     def test_cuda_12(self):
         clone = self.clone()
         fetch.install_cuda_12(self.folder / "cuda-12")
