@@ -37,7 +37,8 @@ def fingerprint(files: Iterable[str | Path]) -> str:
             status = Path(file).stat()
         except OSError:
             continue
-        facts.append((str(file), status.st_size, status.st_mtime_ns))
+        # A container's image keeps only whole seconds.
+        facts.append((str(file), status.st_size, int(status.st_mtime)))
     return digest(facts)
 
 
@@ -52,7 +53,6 @@ def record_path(driver: Driver | None) -> Path:
         driver and (driver.cuda_version, sorted({gpu.capability for gpu in driver.gpus})),
         glibc_version(),
         SOURCES,
-        str(CHOICES),
     ]
     return CHOICES / f"{digest(circumstances)}.json"
 
