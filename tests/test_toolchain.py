@@ -81,8 +81,11 @@ class Machine(Case):
 
     def choose(self, driver=None):
         self.said = io.StringIO()
-        with redirect_stderr(self.said):
-            return choice.recall(driver) or toolchain.choose_nvcc(driver)
+        with (
+            redirect_stderr(self.said),
+            mock.patch.object(toolchain, "find_driver", lambda: driver),
+        ):
+            return toolchain.set_up().nvcc
 
     def doctor(self):
         with redirect_stdout(io.StringIO()) as printed:
@@ -152,6 +155,7 @@ class Choices(Machine):
             lambda: self.program(self.folder / "include/cuda_runtime.h", "newer"),
             lambda: self.program(self.folder / "lib/libcudart.so.13", "newer"),
             lambda: self.program(nvcc, nvcc.read_text() + "\n"),
+            lambda: self.program(self.bin / "meson", "echo 17.0.1"),
             lambda: os.environ.update(CPATH="elsewhere"),
             lambda: choice.record_path(None).write_text("[1"),
         ]:
@@ -164,7 +168,7 @@ class Choices(Machine):
 
     def test_an_old_meson_is_passed_over(self):
         self.program(self.bin / "meson", "echo 1.0.1")
-        search = look_for("meson", (1, 7), fetch.MESON)
+        search = look_for("meson")
         self.assertIsNone(search.found)
         self.assertIn("is version 1.0.1", search.passed_over[0])
 

@@ -1,4 +1,4 @@
-"""Keeps the chosen nvcc and host compiler, since a trial takes longer than a whole check.
+"""Keeps the chosen tools, since a trial of them takes longer than a whole check.
 
 A choice stands until anything changes that could change it. A failure is never kept, so whatever
 the user mends is noticed.
@@ -12,7 +12,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from .finding import Tool, candidates
+from .finding import BUILD_TOOLS, Tool, candidates
 from .pairing import FLAG_VARIABLES, TOOLKITS, Pair, all_hosts, command_for, glibc_version
 from .probe import Driver
 from .project import TOOLCHAIN, write_whole
@@ -47,6 +47,8 @@ def record_path(driver: Driver | None) -> Path:
     names = [word for variable in HOST_NAMES for word in host_command(variable)]
     names += ["gcc", "as", "ld", os.environ.get("NVCC_CCBIN", "")]
     programs = [found for name in names if (found := shutil.which(name))]
+    for name, (_, package) in BUILD_TOOLS.items():
+        programs += map(str, candidates(name, [package]))
     circumstances = [
         fingerprint([*candidates("nvcc", TOOLKITS), *all_hosts(), *programs]),
         [os.environ.get(variable) for variable in VARIABLES],
@@ -78,23 +80,27 @@ def programs_behind(nvcc: Path) -> list[Path]:
     return [nvcc, Path(real), Path(host)]
 
 
-def remember(pair: Pair, driver: Driver | None) -> Tool:
-    nvcc = Tool(launcher_for(pair), pair.nvcc.version)
-    files = [str(file) for file in [nvcc.path, *pair.files]]
-    record = {"nvcc": str(nvcc.path), "version": nvcc.version, "files": files}
+def remember(tools: list[Tool], read: list[Path], driver: Driver | None) -> None:
+    """`read` are the files that the trial rested on."""
+    files = [str(file) for file in [*(tool.path for tool in tools), *read]]
+    record = {
+        "tools": [(str(tool.path), tool.version) for tool in tools],
+        "files": files,
+        "fingerprint": fingerprint(files),
+    }
     CHOICES.mkdir(parents=True, exist_ok=True)
-    write_whole(record_path(driver), json.dumps(record | {"fingerprint": fingerprint(files)}))
-    return nvcc
+    write_whole(record_path(driver), json.dumps(record))
 
 
-def recall(driver: Driver | None) -> Tool | None:
+def recall(driver: Driver | None) -> list[Tool]:
+    """Empty if the choice must be made again."""
     try:
         record = json.loads(record_path(driver).read_text(encoding="utf-8"))
         if record["fingerprint"] == fingerprint(record["files"]):
-            return Tool(Path(record["nvcc"]), tuple(record["version"]))
+            return [Tool(Path(path), tuple(version)) for path, version in record["tools"]]
     except (OSError, ValueError, KeyError, TypeError):
-        pass  # The trial is made again.
-    return None
+        pass
+    return []
 
 
 def forget(driver: Driver | None) -> None:

@@ -6,11 +6,10 @@ import shlex
 from . import fetch
 from .choice import forget
 from .device import has_usable_gpu
-from .finding import Search, dotted
+from .finding import BUILD_TOOLS, Search, dotted, look_for
 from .pairing import Matchmaker, glibc_version
 from .probe import OLDEST_CAPABILITY, Driver, find_driver
 from .project import RIGHT, WRONG
-from .toolchain import BUILD_TOOLS, look_for_build_tools
 from .trial import HOST_NAMES, host_command, host_fault
 
 
@@ -91,7 +90,7 @@ def run_doctor() -> int:
     else:
         healthy = [False]
         show("nvcc", "cannot be tried until C and C++ work")
-    healthy += [examine_build_tool(search) for search in look_for_build_tools()]
+    healthy += [examine_build_tool(look_for(name)) for name in BUILD_TOOLS]
     for line in describe_gpus(driver):
         show("GPU", line)
     device = "the GPU" if has_usable_gpu() else "warpsim, the simulator"

@@ -8,9 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .fetch import Package
+from .fetch import MESON, NINJA, Package
 
 Version = tuple[int, ...]
+
+# The oldest version of each that will do, and what is fetched otherwise.
+BUILD_TOOLS: dict[str, tuple[Version, Package]] = {
+    "meson": ((1, 7), MESON),
+    "ninja": ((1, 10), NINJA),
+}
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,8 @@ def examine(path: Path, oldest: Version) -> Tool | str:
     return Tool(path, undotted(found[1]))
 
 
-def look_for(name: str, oldest: Version, package: Package) -> Search:
+def look_for(name: str) -> Search:
+    oldest, package = BUILD_TOOLS[name]
     search = Search(name)
     for path in candidates(name, [package]):
         tool = examine(path, oldest)

@@ -1,22 +1,14 @@
 """Sets up nvcc, Meson and Ninja: it uses what it finds, and fetches the rest."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from . import fetch
-from .choice import recall, remember
-from .finding import Search, Tool, Version, look_for
-from .pairing import Matchmaker
+from .choice import launcher_for, recall, remember
+from .finding import BUILD_TOOLS, Tool, look_for
+from .pairing import Matchmaker, Pair
 from .probe import Driver, find_driver
 from .project import CourseError, say
 from .trial import host_fault
-
-# The oldest version of each that will do, and what is fetched otherwise.
-BUILD_TOOLS: dict[str, tuple[Version, fetch.Package]] = {
-    "meson": ((1, 7), fetch.MESON),
-    "ninja": ((1, 10), fetch.NINJA),
-}
 
 
 @dataclass(frozen=True)
@@ -33,25 +25,20 @@ class Toolchain:
         return environment
 
 
-def look_for_build_tools() -> list[Search]:
-    with ThreadPoolExecutor() as pool:  # Every check of an exercise waits for this.
-        return list(pool.map(lambda name: look_for(name, *BUILD_TOOLS[name]), BUILD_TOOLS))
-
-
-def found_or_fetched(search: Search) -> Tool:
-    oldest, package = BUILD_TOOLS[search.name]
+def found_or_fetched(name: str) -> Tool:
+    search, package = look_for(name), BUILD_TOOLS[name][1]
     if search.found is None and not package.installed():
         for reason in search.passed_over:
             say(f"Passed over: {reason}")
         package.fetch()
-        search = look_for(search.name, oldest, package)
+        search = look_for(name)
     if search.found is None:
         say("\n".join(search.passed_over))
-        raise CourseError(f"no {search.name} works, for the reason above; delete .toolchain")
+        raise CourseError(f"no {name} works, for the reason above; delete .toolchain")
     return search.found
 
 
-def choose_nvcc(driver: Driver | None) -> Tool:
+def choose_compilers(driver: Driver | None) -> Pair:
     if fault := host_fault():
         cure, words = fault
         if words:
@@ -66,7 +53,7 @@ def choose_nvcc(driver: Driver | None) -> Tool:
         if pair is not None:
             if pair.host is not None:
                 say(f"Using {pair.nvcc.path} with {pair.host}")
-            return remember(pair, driver)
+            return pair
         packages = matchmaker.to_fetch()
         if not packages:
             raise CourseError(matchmaker.dead_end())
@@ -75,5 +62,9 @@ def choose_nvcc(driver: Driver | None) -> Tool:
 
 def set_up() -> Toolchain:
     driver = find_driver()
-    nvcc = recall(driver) or choose_nvcc(driver)
-    return Toolchain(nvcc, *map(found_or_fetched, look_for_build_tools()))
+    tools = recall(driver)
+    if not tools:
+        pair = choose_compilers(driver)
+        tools = [Tool(launcher_for(pair), pair.nvcc.version), *map(found_or_fetched, BUILD_TOOLS)]
+        remember(tools, pair.files, driver)
+    return Toolchain(*tools)
