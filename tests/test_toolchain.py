@@ -166,6 +166,15 @@ class Choices(Machine):
             self.choose()
             self.assertTrue(log.exists())
 
+    def test_doctor_drops_a_choice_only_if_it_finds_otherwise(self):
+        self.nvcc(self.folder)
+        self.choose()
+        self.assertRegex(self.doctor()[1], "13.0 at .* compiles and links")
+        self.assertTrue(choice.recall(None))
+        with mock.patch.object(pairing, "try_nvcc", side_effect=trial.TrialError("broken")):
+            self.doctor()
+        self.assertFalse(choice.recall(None))
+
     def test_an_old_meson_is_passed_over(self):
         self.program(self.bin / "meson", "echo 1.0.1")
         search = look_for("meson")

@@ -59,13 +59,17 @@ def record_path(driver: Driver | None) -> Path:
     return CHOICES / f"{digest(circumstances)}.json"
 
 
-def launcher_for(pair: Pair) -> Path:
-    """One path that is the whole pair, so that Ninja, a sandbox or a job needs to know no more."""
+def path_of(pair: Pair) -> Path:
     if pair.host is None:
         return pair.nvcc.path
-    command = command_for(pair.nvcc.path, pair.host)
-    launcher = CHOICES / digest(command) / "bin/nvcc"
-    if not os.access(launcher, os.X_OK):
+    return CHOICES / digest(command_for(pair.nvcc.path, pair.host)) / "bin/nvcc"
+
+
+def launcher_for(pair: Pair) -> Path:
+    """One path that is the whole pair, so that Ninja, a sandbox or a job needs to know no more."""
+    launcher = path_of(pair)
+    if pair.host is not None and not os.access(launcher, os.X_OK):
+        command = command_for(pair.nvcc.path, pair.host)
         launcher.parent.mkdir(parents=True, exist_ok=True)
         write_whole(launcher, f'{LAUNCHER}{shlex.join(command)} "$@"\n', 0o755)
     return launcher
@@ -103,6 +107,8 @@ def recall(driver: Driver | None) -> list[Tool]:
     return []
 
 
-def forget(driver: Driver | None) -> None:
-    if os.access(CHOICES, os.W_OK):
+def forget_unless(pair: Pair | None, driver: Driver | None) -> None:
+    """A new trial outranks the record of an old one."""
+    kept = recall(driver)
+    if kept and (pair is None or kept[0].path != path_of(pair)):
         record_path(driver).unlink(missing_ok=True)

@@ -4,7 +4,7 @@ import platform
 import shlex
 
 from . import fetch
-from .choice import forget
+from .choice import forget_unless
 from .device import has_usable_gpu
 from .finding import BUILD_TOOLS, Search, dotted, look_for
 from .pairing import Matchmaker, glibc_version
@@ -35,6 +35,7 @@ def examine_nvcc(driver: Driver | None) -> bool:
     """Whether one works, or one that should work can be fetched."""
     matchmaker = Matchmaker(driver)
     pair = matchmaker.find()
+    forget_unless(pair, driver)
     for reason in matchmaker.passed_over:
         show("nvcc", f"passed over: {reason}")
     if pair is None:
@@ -83,7 +84,6 @@ def describe_gpus(driver: Driver | None) -> list[str]:
 
 def run_doctor() -> int:
     driver = find_driver()
-    forget(driver)  # So that the next build finds what is found here.
     show("Python", platform.python_version())
     if examine_host():
         healthy = [examine_nvcc(driver)]
