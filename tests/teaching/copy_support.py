@@ -38,6 +38,8 @@ def lend_objects(tree):
 def lend_toolchain(tree, *, to_any_user=False):
     """Another user may not be able to follow a link into this one's home."""
     (tree / ".toolchain").mkdir(exist_ok=True)
+    if not to_any_user and (ROOT / ".toolchain/chosen").exists():  # It spares the copy a trial.
+        shutil.copytree(ROOT / ".toolchain/chosen", tree / ".toolchain/chosen", dirs_exist_ok=True)
     for name in ("cuda", "meson", "ninja"):
         for tool in (mark.parent for mark in ROOT.glob(f".toolchain/{name}-*/complete")):
             if to_any_user:

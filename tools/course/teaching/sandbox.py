@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..checking import Checker, Workplace
+from ..choice import programs_behind
 from ..compiling import lay_out
 from ..exercises import Exercise
 from ..project import ROOT, CourseError
@@ -99,7 +100,7 @@ class Sandbox:
         home.chmod(0o711)
 
         hosts = [Path(found) for name in ("gcc", "g++", "clang++") if (found := shutil.which(name))]
-        programs = [checker.compiler.nvcc, *hosts]
+        programs = [*programs_behind(checker.compiler.nvcc), *hosts]
         path = [*dict.fromkeys(str(each.parent) for each in programs), "/usr/bin", "/bin"]
         self.variables = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         self.variables |= {"PATH": ":".join(path), "LC_ALL": "C.UTF-8", "TMPDIR": "."}
