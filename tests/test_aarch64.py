@@ -147,5 +147,6 @@ for text in solution("blend"), EXERCISES["blend"].pristine.read_text():
     print(check("blend", text).passed)"""
         path = ":".join(str(ROOT / folder) for folder in ("tools", "tests", "tests/teaching"))
         env = {"COURSE_BUILD": str(CROSS_BUILD), "COURSE_NVCC": str(self.nvcc), "PYTHONPATH": path}
+        env["LD_LIBRARY_PATH"] = str(wheels_for("aarch64") / "lib")  # A cross build has no RUNPATH.
         result = self.assert_ran(emulating(sys.executable, "-c", script, env=env))
         self.assertEqual(result.stdout, "True\nFalse\n")

@@ -37,7 +37,7 @@ int main(int argc, char **) {
     words[1 * WORDS] = words[2 * WORDS] = words[17 * WORDS] = words[39 * WORDS] = 1; // As it was.
     launch(scattered_4, words);
 
-    memset(words + 15 * WORDS, 0, 3 * PAGE);
+    memset(words + 15 * WORDS, 1, 3 * PAGE); // Not 0: qemu 7.2 misplaces the faults of DC ZVA.
     launch(filled_3, words);
 
     int zeros = open("/dev/zero", O_RDONLY);

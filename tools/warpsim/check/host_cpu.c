@@ -94,7 +94,9 @@ bool cpu_can_step(const ucontext_t *context) {
     // A signal between an exclusive load and its store would make the store fail every time.
     uint32_t code = *(const uint32_t *)cpu_instruction(context);
     bool exclusive = matches(code, 0x3f800000, 0x08000000) && !is_compare_and_swap(code);
-    return copy != NULL && !exclusive;
+    // An emulator may blame a branch near the access, and a copy of that would jump astray.
+    bool branch = matches(code, 0x1c000000, 0x14000000) && !matches(code, 0xffc00000, 0xd5000000);
+    return copy != NULL && !exclusive && !branch;
 }
 
 void cpu_start_step(ucontext_t *context) {
