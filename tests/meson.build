@@ -14,7 +14,8 @@ endforeach
 
 # The slowest go first. A handout has none of those in teaching/, which hold answers.
 scripts = ['lessons', 'mistakes', 'setup', 'bad_input', 'course', 'fuzzing', 'on_gpu', 'fast_search',
-           'search', 'warpsim', 'schedules', 'files', 'gains', 'editors', 'sim_names']
+           'search', 'warpsim', 'schedules', 'files', 'gains', 'editors', 'sim_names', 'toolchain',
+           'hosts', 'debian', 'aarch64']
 if fs.is_dir('teaching')
   scripts = ['grading', 'book', 'exercises', 'verdicts', 'handing_out', 'studying', 'checker', 'page',
              'machine', 'updating', 'submissions', 'marks'] + scripts

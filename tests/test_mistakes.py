@@ -50,6 +50,10 @@ class Mistakes(SimCase):
     def test_correct_programs_are_clean(self):
         self.assert_clean(CORRECT)
 
+    def test_a_file_can_be_read_into_managed_memory_in_a_fortified_build(self):
+        source = SOURCES / "mistakes/correct/host-beside-the-kernel.cu"
+        self.assert_clean([source], "-O2", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=3")
+
     def test_every_kind_has_a_mistake(self):
         header = (ROOT / "tools/warpsim/report/findings.h").read_text()
         kinds = set(re.findall(r'X\(\w+, "([a-z-]+)"\)', header))

@@ -15,7 +15,7 @@ __global__ void load(float *out) {
     }
     __syncthreads();
     unsigned address = __cvta_generic_to_shared(tile[threadIdx.x % 8]), bits;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" /* BUG */
                  : "=r"(bits)
                  : "r"(address) /* BUG */
                  : "memory");

@@ -17,7 +17,7 @@ __global__ void multiply(float *out, int depth) {
     __syncthreads();
     unsigned a = __float_as_uint(left[threadIdx.x]), b = __float_as_uint(inside ? 3.0f : 0.0f);
     float d[4] = {0};
-    asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 " /* BUG */
                  "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
                  : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
                  : "r"(a), "r"(a), "r"(b)); /* BUG */

@@ -13,8 +13,8 @@ static cudaError_t allocate_region(void **pointer, size_t bytes, RegionKind kind
     if (region == NULL && kind != REGION_PINNED && first_time("memory cap")) {
         fprintf(stderr,
                 "warpsim: note: %zu more bytes do not fit in the simulated GPU's %" PRIu64
-                " MB; --memory raises that\n",
-                bytes, memory_cap() >> 20);
+                " MB%s\n",
+                bytes, memory_cap() >> 20, rules.by_program ? "" : "; --memory raises that");
     }
     *pointer = region != NULL ? (void *)region->base : NULL;
     return region != NULL ? cudaSuccess : cudaErrorMemoryAllocation;

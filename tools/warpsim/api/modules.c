@@ -57,7 +57,7 @@ static void place_variables(Module *module) {
             Region *region = region_new(kind, larger(symbol->size, 1), 0);
             if (region == NULL) {
                 stop_unsupported(0, phrase("the variable %s does not fit in memory", symbol->name),
-                                 "raise --memory");
+                                 rules.by_program ? "make it smaller" : "raise --memory");
             }
             region->name = symbol->readable_name = readable_name(symbol->name);
             symbol->address = region->base;

@@ -55,3 +55,19 @@ TOUCHING(size_t, fread, (void *buffer, size_t size, size_t count, FILE *file),
          (buffer, size, count, file), (size * count), true)
 TOUCHING(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *file),
          (buffer, size, count, file), (size * count), false)
+
+// The same calls by the names that they have with _FILE_OFFSET_BITS=64, and with _FORTIFY_SOURCE,
+// which Ubuntu's gcc turns on by itself when it optimises.
+TOUCHING(ssize_t, pread64, (int file, void *buffer, size_t count, off64_t offset),
+         (file, buffer, count, offset), count, true)
+TOUCHING(ssize_t, pwrite64, (int file, const void *buffer, size_t count, off64_t offset),
+         (file, buffer, count, offset), count, false)
+TOUCHING(ssize_t, __read_chk, (int file, void *buffer, size_t count, size_t room),
+         (file, buffer, count, room), count, true)
+TOUCHING(ssize_t, __pread_chk, (int file, void *buffer, size_t count, off_t offset, size_t room),
+         (file, buffer, count, offset, room), count, true)
+TOUCHING(ssize_t, __pread64_chk,
+         (int file, void *buffer, size_t count, off64_t offset, size_t room),
+         (file, buffer, count, offset, room), count, true)
+TOUCHING(size_t, __fread_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *file),
+         (buffer, room, size, count, file), (size * count), true)
