@@ -87,17 +87,24 @@ def blames_a_line(words: str, names: Iterable[str]) -> bool:
     )
 
 
+def build_checker(
+    exercises: Iterable[Exercise], arch: str | None, *, simulate: bool, skip_managed: bool
+) -> Checker:
+    """Threads may call this. Unlike prepare, it leaves the folder for temporary files alone."""
+    targets = ["checker", *(exercise.judge_target for exercise in exercises)]
+    try:
+        tools, folder = build(arch, targets)
+    except CourseError as error:  # Its status must not be that of wrong work.
+        raise MachineError(str(error)) from error
+    compiler = compiler_for(tools.nvcc.path, simulate=simulate)
+    return Checker(compiler, folder, skip_managed, handed_out().libraries)
+
+
 def prepare(
     exercises: Iterable[Exercise], arch: str | None, *, simulate: bool, skip_managed: bool
 ) -> Checker:
-    targets = ["checker", *(exercise.judge_target for exercise in exercises)]
     with own_tmpdir():
-        try:
-            tools, folder = build(arch, targets)
-        except CourseError as error:  # Its status must not be that of wrong work.
-            raise MachineError(str(error)) from error
-        compiler = compiler_for(tools.nvcc.path, simulate=simulate)
-    return Checker(compiler, folder, skip_managed, handed_out().libraries)
+        return build_checker(exercises, arch, simulate=simulate, skip_managed=skip_managed)
 
 
 class Workplace:

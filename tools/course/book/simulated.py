@@ -8,7 +8,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from ..checking import Attempt, own_workplace, prepare
+from ..checking import Attempt, build_checker, own_workplace
 from ..device import WARPSIM
 from ..exercises import Exercise, find_exercise
 from ..lessons import find_lesson
@@ -32,7 +32,7 @@ def run_lesson(words: str) -> tuple[str, Json]:
 
 
 def run_starter(exercise: Exercise) -> Json:
-    checker = prepare([exercise], None, simulate=True, skip_managed=False)
+    checker = build_checker([exercise], None, simulate=True, skip_managed=False)
     with own_workplace(checker) as place:
         copy, report = (
             place.folder / "starter" / exercise.starter.name,
@@ -134,7 +134,7 @@ class Simulations:
     def exercise_mistake(self, argument: str) -> str:
         name, old = argument.split(" | ")
         exercise = find_exercise(name)
-        checker = prepare([exercise], None, simulate=True, skip_managed=False)
+        checker = build_checker([exercise], None, simulate=True, skip_managed=False)
         with own_workplace(checker) as place, tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, exercise.solution.name)
             copy.write_text(changed(read_text(exercise.solution), old, ""), encoding="utf-8")

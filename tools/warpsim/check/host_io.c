@@ -1,6 +1,7 @@
 // The kernel of the operating system does not fault on a guarded page: it fails the call. So the
 // usual ways to read and write files touch their buffers first, as the program's own code would.
 #undef _FORTIFY_SOURCE
+#undef _FILE_OFFSET_BITS // Either would give the functions below other names.
 #include "api/runtime.h"
 #include "check/host_access.h"
 
