@@ -319,7 +319,8 @@ static bool has_come_round(const Path *path) {
 // then the lanes that it waits for may be among them.
 bool warp_run(Warp *warp) {
     Launch *launch = warp->block->launch;
-    if (warp->pause > 0 && --warp->pause > 0) {
+    warp->pause -= warp->pause > 0;
+    if (warp->pause > 0) {
         return true;
     }
     for (int at = 0; at < warp->path_count; at++) {
