@@ -1,15 +1,18 @@
 """Builds CUDA programs for warpsim's tests, once each, and runs them."""
 
+import contextlib
 import functools
 import hashlib
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
 
+from batches import one_program
+from course.project import write_whole
 from course.simulate import compile_command
 from support import ROOT, WARPSIM, Case, run
 
 SOURCES = ROOT / "tests/warpsim"
+KEPT = ROOT / "build-tests"
 NVCC = os.environ.get("COURSE_NVCC", "nvcc")
 
 
@@ -23,7 +26,7 @@ def built(source, *flags, arch=80):
     command = compile_command(NVCC, arch, list(flags), [source])
     texts = [path.read_text() for path in [source, *source.parent.glob("*.h")]]
     key = hashlib.sha256(repr([command, nvcc_version(), texts]).encode()).hexdigest()[:16]
-    program = ROOT / "build-tests" / f"{source.stem}-{key}"
+    program = KEPT / f"{source.stem}-{key}"
     if not program.exists():
         program.parent.mkdir(parents=True, exist_ok=True)
         draft = program.with_suffix(f".{os.getpid()}")
@@ -35,9 +38,20 @@ def built(source, *flags, arch=80):
 
 
 def built_all(sources, *flags, arch=80):
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        programs = pool.map(lambda source: built(source, *flags, arch=arch), sources)
-        return dict(zip(sources, programs, strict=True))
+    """Each source ends with `int main(void)`. They are compiled as one where they can be."""
+    together = [source for source in sources if "__managed__" not in source.read_text()]
+    programs = {}
+    if len(together) > 1:
+        text = one_program(together)
+        joined = KEPT / f"batch-{hashlib.sha256(text.encode()).hexdigest()[:16]}.cu"
+        KEPT.mkdir(exist_ok=True)
+        write_whole(joined, text)
+        batch = built(joined, "-diag-suppress=111", *flags, arch=arch)
+        for number, source in enumerate(together):
+            programs[source] = batch.with_suffix(f".as.{number}")
+            with contextlib.suppress(FileExistsError):
+                programs[source].hardlink_to(batch)
+    return {each: programs.get(each) or built(each, *flags, arch=arch) for each in sources}
 
 
 def lines_marked(source, mark):

@@ -3,7 +3,7 @@
 import re
 
 from sim_support import SOURCES, SimCase, built_all, lines_marked
-from support import FULL, ROOT, full_only
+from support import ROOT, full_only
 
 MISTAKES = sorted(SOURCES.glob("mistakes/*.cu"))
 CORRECT = sorted(SOURCES.glob("mistakes/correct/*.cu"))
@@ -45,7 +45,7 @@ class Mistakes(SimCase):
         self.assert_found()
 
     def test_they_are_clean_once_fixed(self):
-        self.assert_clean(MISTAKES[:: 1 if FULL else 4], "-DFIXED")
+        self.assert_clean(MISTAKES, "-DFIXED")
 
     def test_correct_programs_are_clean(self):
         self.assert_clean(CORRECT)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from check_batches import compiled_together
 from course.checking import Attempt, Checker, Workplace, compiler_for
 from course.exercises import all_exercises
 from course.project import CORES
@@ -28,22 +29,30 @@ def solution(name):
     return EXERCISES[name].solution.read_text()
 
 
-def check(name, text, *, seed=1, using=None, **how):
-    using = using or checker()
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        source = Path(folder, f"{name}.cu")
-        source.write_bytes(text if isinstance(text, bytes) else text.encode())
-        attempt = Attempt(using, EXERCISES[name], Workplace(using, Path(folder)), seed)
-        verdict = attempt.check(source, **how)
+def sound(verdict):
     if re.search("ERROR: AddressSanitizer: (?!SEGV)|runtime error", verdict.story):
         raise AssertionError(verdict.story)
     return verdict
 
 
+def check(name, text, *, seed=1, using=None, compiled=None, **how):
+    """`compiled` is a library that holds the text already."""
+    using = using or checker()
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        source = Path(folder, f"{name}.cu")
+        source.write_bytes(text if isinstance(text, bytes) else text.encode())
+        attempt = Attempt(using, EXERCISES[name], Workplace(using, Path(folder)), seed)
+        if compiled:
+            attempt.place.compiled = str(compiled)
+            return sound(attempt.run(**how))
+        return sound(attempt.check(source, **how))
+
+
 def check_each(jobs, **how):
     """`jobs` maps a label to an exercise's name and a text."""
-    with ThreadPoolExecutor(CORES) as pool:
-        verdicts = pool.map(lambda job: check(*job, **how), jobs.values())
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder, ThreadPoolExecutor(CORES) as pool:
+        together = {} if "using" in how else compiled_together(jobs, checker(), Path(folder), pool)
+        verdicts = pool.map(lambda key: check(*jobs[key], compiled=together.get(key), **how), jobs)
         return dict(zip(jobs, verdicts, strict=True))
 
 

@@ -14,6 +14,8 @@ from .project import BUILD, ROOT, WRONG, CourseError, locked, say
 from .toolchain import Toolchain, set_up
 from .trial import require_room
 
+SANITIZED_BUILD = ROOT / "build-sanitize"
+
 
 def read_stamp(path: Path) -> dict[str, object]:
     try:
@@ -63,7 +65,10 @@ def configure(tools: Toolchain, folder: Path, arch: str | None, options: list[st
     shutil.rmtree(folder / "meson-private", ignore_errors=True)  # Its memory of the old tools.
     folder.mkdir(exist_ok=True)
     machine_file = folder / "course-tools.ini"
-    machine_file.write_text(f"[binaries]\ncuda = ['''{tools.nvcc.path}''']\n", encoding="utf-8")
+    borrower = [sys.executable, Path(__file__).with_name("borrow_object.py"), BUILD]
+    words = [*borrower * (folder == SANITIZED_BUILD), tools.nvcc.path]
+    compiler = ", ".join(f"'''{word}'''" for word in words)
+    machine_file.write_text(f"[binaries]\ncuda = [{compiler}]\n", encoding="utf-8")
     command = [str(tools.meson.path), "setup", str(folder), str(ROOT), f"-Dgpu_arch={arch}"]
     result = subprocess.run(
         [*command, "--native-file", str(machine_file), *options],
@@ -95,7 +100,9 @@ def build(
     arch: str | None, targets: list[str], *, sanitize: bool = False
 ) -> tuple[Toolchain, Path]:
     """Sets up whatever is needed, and builds `targets`. Returns the tools and the build folder."""
-    folder = ROOT / "build-sanitize" if sanitize else BUILD
+    if sanitize:
+        build(arch, ["all"])  # It borrows the objects of the .cu files.
+    folder = SANITIZED_BUILD if sanitize else BUILD
     options = ["-Db_sanitize=address,undefined", "-Db_lundef=false"] if sanitize else []
     options += ["-Dbench=disabled"] * sanitize  # No test runs it.
     if os.environ.get("COURSE_WERROR"):
