@@ -20,8 +20,13 @@ if fs.is_dir('teaching')
   scripts = ['grading', 'book', 'exercises', 'verdicts', 'handing_out', 'studying', 'checker', 'page',
              'machine', 'updating', 'submissions', 'marks'] + scripts
 endif
+# These run no code of the build's that other tests do not, so the sanitizers would add nothing.
+of_python = ['book', 'course', 'marks', 'sim_names', 'submissions', 'toolchain']
 priority = 100
 foreach name : scripts
+  if name in of_python and get_option('b_sanitize').contains('address')
+    continue
+  endif
   priority = priority - 1
   test(name, python, args: [files('tap.py'), 'test_' + name], depends: programs,
        env: {'COURSE_BUILD': meson.project_build_root(), 'COURSE_NVCC': nvcc.cmd_array()[-1]},

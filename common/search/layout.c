@@ -290,7 +290,7 @@ static bool may_number_rows(const Guess *guess, const Shape *top, size_t column)
     }
     double fractions = rows * (double)(top->numbers - top->wholes);
     bool unnamed = headed && top->fields > 2 && top[-1].words + 1 == top->fields;
-    bool plain = fractions == 0 && (rows < 3 || in_steps(top) || (!headed && top->numbers == 2));
+    bool plain = fractions == 0 && (rows < 3 || in_steps(top) || !headed);
     bool orderly = rows > 1 && (counts || rows * rows > 10 * high); // Too many to differ by chance.
     return distinct && ((orderly && (unnamed || !plain)) || (alone && rows > 2 && fractions >= 6));
 }

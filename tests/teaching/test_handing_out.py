@@ -11,7 +11,14 @@ import zipfile
 from pathlib import Path
 
 from check_support import EXERCISES
-from copy_support import CopyCase, fresh_copy, lend_toolchain, not_sanitized, unbuilt_copy
+from copy_support import (
+    CopyCase,
+    fresh_copy,
+    lend_objects,
+    lend_toolchain,
+    not_sanitized,
+    unbuilt_copy,
+)
 from support import Case, run
 from test_grading import AREAS, HUNGRY, SAXPY, saxpy_that_first
 
@@ -75,6 +82,7 @@ class Packages(Case):
                 self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
 
         lend_toolchain(tree)
+        lend_objects(tree)  # The autograder's test builds from nothing.
         workflow = (tree / ".github/workflows/check.yml").read_text()
         check = re.search(r"run: (.*)", workflow)[1].split()
         (tree / "exercises/01-vector-add/saxpy/saxpy.cu").write_text(
