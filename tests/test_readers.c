@@ -138,7 +138,7 @@ static const Example EXAMPLES[] = {
     EXAMPLE("not an index, as told", "0,1.5\n1,3.5\n", "0 1.5|1 3.5", DROP("none")),
     EXAMPLE("an index as the label", "id,x\n7,1.5\n8,3.5\n", "7=1.5|8=3.5",
             .options.label_column = LABELS_FIRST),
-    EXAMPLE("an index of whole numbers", "a,b,c\n0,5,6\n1,8,9\n2,4,4\n", "!--drop-columns 1,"),
+    EXAMPLE("an index of whole numbers", "a,b,c\n0,5,6\n1,8,9\n2,4,4\n", "!--drop-columns a,"),
     EXAMPLE("a shuffled index", "7,.5,.5\n3,.5,.5\n9,.5,.5\n", "!--drop-columns 1,"),
     EXAMPLE("classes first", "7,.5,.5\n3,.5,.5\n7,.5,.5\n", "7 0.5 0.5|3 0.5 0.5|7 0.5 0.5"),
     EXAMPLE("x and y", "0,5\n1,3\n2,9\n", "0 5|1 3|2 9"),
