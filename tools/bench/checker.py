@@ -29,7 +29,15 @@ def seconds(command: list[str]) -> float:
 def race(exercise: Exercise, nvcc: Path, folder: str) -> float:
     file = str(exercise.solution)
     includes = [f"-I{header.parent}" for header in [exercise.header, *HEADERS]]
-    bare = [str(nvcc), "-c", *includes, file, "-o", f"{folder}/bare.o"]
+    bare = [
+        str(nvcc),
+        "-c",
+        f"-arch=sm_{max(exercise.capability, 75)}",
+        *includes,
+        file,
+        "-o",
+        f"{folder}/bare.o",
+    ]
     check = [str(ROOT / "course"), "check", exercise.name, "--file", file, "--device", "sim"]
     seconds(check)  # This one builds the judge.
     turns = [(seconds(check), seconds(bare)) for _ in range(RUNS)]

@@ -29,4 +29,5 @@ static void try_case(Size size) {
     }
 }
 
-const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES, LARGE_PICTURES};
+const Exercise EXERCISE = {try_case, ON_DEVICE, MATRIX_CASES,
+                           .large = {{20011, 3}, {3, 20011}, {531, 547}}};

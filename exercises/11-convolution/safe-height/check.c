@@ -44,5 +44,5 @@ const Exercise EXERCISE = {
     .goals = goals,
     .measured = {32, 512},
     .timed = {1024, 1024},
-    .large = {{10007, 2}, {2, 20011}, {515, 547}},
+    .large = {{8209, 2}, {2, 40001}},
     .spread = true};
