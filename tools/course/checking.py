@@ -67,8 +67,8 @@ def compiler_for(nvcc: Path, *, simulate: bool) -> Compiler:
     try:
         gpu = None if simulate else find_architectures("auto", [str(nvcc)])[0]
         return Compiler(nvcc, find_system_folders(nvcc), gpu)
-    except (CourseError, ProbeError, subprocess.CalledProcessError) as error:
-        cause = gist(getattr(error, "stderr", None) or str(error))
+    except (CourseError, ProbeError) as error:
+        cause = gist(str(error))
         raise MachineError(f"nvcc does not work ({cause}); see ./course doctor") from error
 
 

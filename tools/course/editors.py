@@ -7,7 +7,6 @@ options. .clangd and .vscode/settings.json point at what is written here.
 import contextlib
 import json
 import os
-import subprocess
 from pathlib import Path
 
 from .compiling import find_system_folders
@@ -71,7 +70,7 @@ def write_database(path: Path, files: list[Path], for_c: list[str], for_cuda: li
 
 def inform_editors(nvcc: Path, system_folders: tuple[Path, ...] | None = None) -> None:
     """No command fails for an editor's sake."""
-    with contextlib.suppress(OSError, CourseError, subprocess.CalledProcessError):
+    with contextlib.suppress(OSError, CourseError):
         folders = system_folders or find_system_folders(nvcc)
         files = source_files()
         write_database(FOR_CLANGD, files, *clang_commands(folders))

@@ -13,7 +13,7 @@ typedef union FloatBits {
 static Trial trial; // The present one. A check.c is the shorter for not passing it around.
 
 static void tell_list(const char *reason, const char *format, va_list arguments) {
-    if (reason != NULL && trial.reason[0] == '\0') {
+    if (reason != NULL && is_right(&trial)) {
         snprintf(trial.reason, sizeof trial.reason, "%s", reason);
     }
     fputs("  ", trial.story);
@@ -221,7 +221,7 @@ Trial *trial_run(Child *child, Size size, uint64_t seed, Request how) {
     }
     EXERCISE.try_case(size);
     if (!trial.answered) {
-        if (trial.reason[0] == '\0') {
+        if (is_right(&trial)) {
             refuse("check.c never calls run()");
         }
         return &trial;
@@ -234,7 +234,7 @@ Trial *trial_run(Child *child, Size size, uint64_t seed, Request how) {
             judge_array(&trial.arrays[at], trial.request.arguments[at].bytes);
         }
     }
-    if (trial.reason[0] == '\0') {
+    if (is_right(&trial)) {
         require(trial.reply.unfreed[0] == '\0', "leak",
                 "The result is right, but %s are never freed.", trial.reply.unfreed);
     }

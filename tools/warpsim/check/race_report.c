@@ -9,11 +9,15 @@ static const char *const STREAM_CURE =
     "work in different streams is not ordered: use one stream, or make the later wait for the "
     "earlier with cudaEventRecord and cudaStreamWaitEvent";
 
+static bool is_atomic(TouchKind kind) {
+    return kind == TOUCH_ATOMIC || kind == TOUCH_SWAP;
+}
+
 static const char *verb_for(TouchKind kind) {
-    return kind == TOUCH_ATOMIC || kind == TOUCH_SWAP ? "atomically updates"
-           : kind == TOUCH_ASYNC_WRITE                ? "copies to"
-           : kind > TOUCH_SWAP                        ? "writes"
-                                                      : "reads";
+    return is_atomic(kind)             ? "atomically updates"
+           : kind == TOUCH_ASYNC_WRITE ? "copies to"
+           : kind > TOUCH_SWAP         ? "writes"
+                                       : "reads";
 }
 
 void note_conflict(Conflict other) {
@@ -24,10 +28,6 @@ void note_conflict(Conflict other) {
     note(other.touch.site, "%s %s it here, in %s",
          describe_thread(other.touch.block, other.touch.thread).text, verb_for(other.touch.kind),
          describe_work(other.work).text);
-}
-
-static bool is_atomic(TouchKind kind) {
-    return kind == TOUCH_ATOMIC || kind == TOUCH_SWAP;
 }
 
 // If the other block went on to change the very word that this one has waited on, the two meant
